@@ -1,0 +1,1 @@
+//! The bake pipeline of matbake: from a graph to a texture set.

@@ -1,0 +1,1 @@
+//! The differential test suite and fuzzer for matbake backends.

@@ -1,0 +1,1 @@
+//! The texture file formats of matbake.

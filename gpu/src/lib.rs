@@ -1,0 +1,1 @@
+//! The WGSL emitter and GPU backend of matbake.

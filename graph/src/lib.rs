@@ -1,0 +1,1 @@
+//! The graph formats of matbake: reading, validation and lowering.

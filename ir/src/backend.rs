@@ -1,0 +1,127 @@
+//! What a backend implements, and where its texels go.
+
+use std::sync::{Mutex, PoisonError};
+
+use crate::Verified;
+
+/// Something that can run programs.
+pub trait Backend: Send + Sync {
+    /// A short name for reports, such as `interp`.
+    fn name(&self) -> &str;
+
+    /// Prepares a program to be run any number of times.
+    fn compile(&self, program: &Verified, parallelism: Parallelism) -> Result<Box<dyn Executable>, BackendError>;
+
+    /// Compiles and runs a program, and returns the texels of each output, row by row.
+    fn evaluate(&self, program: &Verified, parallelism: Parallelism) -> Result<Vec<Vec<u32>>, BackendError> {
+        let collector = Collector::new(program);
+        self.compile(program, parallelism)?.run(&collector, parallelism)?;
+        Ok(collector.into_outputs())
+    }
+}
+
+/// A compiled program. Dropping it frees its code.
+pub trait Executable: Send + Sync {
+    /// Runs the passes and hands every band of every output to `sink`, once.
+    ///
+    /// Bands may arrive from several threads and out of order, but each output's are begun from
+    /// the top, so that a sink which restores the order has few to hold.
+    fn run(&self, sink: &dyn Sink, parallelism: Parallelism) -> Result<(), BackendError>;
+
+    /// The most host memory, in bytes, that a run on this many threads holds at once.
+    fn peak_memory(&self, threads: usize) -> u64;
+}
+
+/// Which threads a backend may use. The bits do not depend on it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Parallelism {
+    /// The calling thread alone.
+    Inline,
+    /// The current rayon pool.
+    Pool,
+}
+
+impl Parallelism {
+    /// How many threads that is.
+    pub fn threads(self) -> usize {
+        match self {
+            Self::Inline => 1,
+            Self::Pool => rayon::current_num_threads(),
+        }
+    }
+
+    /// Maps `work` over `items` on these threads, and keeps the order.
+    pub fn map<T: Sync, U: Send>(self, items: &[T], work: impl Fn(&T) -> U + Send + Sync) -> Vec<U> {
+        use rayon::prelude::*;
+        match self {
+            Self::Inline => items.iter().map(work).collect(),
+            Self::Pool => items.par_iter().map(work).collect(),
+        }
+    }
+}
+
+/// Why a backend gave no result.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum BackendError {
+    /// It cannot run on this machine at all.
+    #[error("{0}")]
+    Unavailable(String),
+    /// It could not compile or finish this program.
+    #[error("{0}")]
+    Failed(String),
+    /// The sink asked it to stop.
+    #[error("the run was stopped")]
+    Stopped,
+}
+
+/// Whole rows of one output. [`Size::band_rows`](crate::Size::band_rows) says how many.
+#[derive(Clone, Copy, Debug)]
+pub struct Band<'a> {
+    /// The output's number in [`Verified::outputs`].
+    pub output: usize,
+    /// The band's number, from 0 at the top.
+    pub index: u32,
+    /// The texels, row by row with no gaps.
+    pub texels: &'a [u32],
+}
+
+/// Receives the texels of a run.
+pub trait Sink: Sync {
+    /// Takes one band.
+    fn accept(&self, band: Band<'_>);
+
+    /// Asked between bands. Once it is true, the run ends with [`BackendError::Stopped`].
+    fn should_stop(&self) -> bool {
+        false
+    }
+}
+
+/// A sink that keeps every output whole.
+#[derive(Debug)]
+pub struct Collector {
+    images: Vec<(usize, Mutex<Vec<u32>>)>,
+}
+
+impl Collector {
+    /// Makes room for the outputs of `program`.
+    pub fn new(program: &Verified) -> Self {
+        let sizes = program.outputs().iter().map(|output| output.size);
+        let images = sizes.map(|size| ((size.width * size.band_rows()) as usize, Mutex::new(vec![0; size.texels()])));
+        Self { images: images.collect() }
+    }
+
+    /// The texels of each output, row by row.
+    pub fn into_outputs(self) -> Vec<Vec<u32>> {
+        let unlock = |(_, image): (usize, Mutex<Vec<u32>>)| image.into_inner().unwrap_or_else(PoisonError::into_inner);
+        self.images.into_iter().map(unlock).collect()
+    }
+}
+
+impl Sink for Collector {
+    fn accept(&self, band: Band<'_>) {
+        let (band_texels, image) = &self.images[band.output];
+        let mut image = image.lock().unwrap_or_else(PoisonError::into_inner);
+        image[band.index as usize * band_texels..][..band.texels.len()].copy_from_slice(band.texels);
+    }
+}

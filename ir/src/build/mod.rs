@@ -1,0 +1,224 @@
+//! Builds a pass of the lower level, simplifying as it goes.
+//!
+//! Constants fold, identical instructions are shared, and identities apply only where they keep
+//! every bit. Values are typed handles with the usual operators.
+
+mod handles;
+mod math;
+mod simplify;
+
+use std::cell::RefCell;
+
+use rustc_hash::FxHashMap;
+
+pub use handles::{Float, Int, Mask, Operand};
+
+use crate::range::{self, Range};
+use crate::{Inst, Op, Pass, PlaneId, Program, Size, Store, Table, TableId, Target, Type, Value, Verified, domain};
+
+/// A pass under construction.
+#[derive(Debug)]
+pub struct PassBuilder(RefCell<State>);
+
+#[derive(Debug)]
+struct State {
+    pass: Pass,
+    ranges: Vec<Range>,
+    shared: FxHashMap<Inst, Value>,
+    tables: Vec<Table>,
+    table_ranges: Vec<Range>,
+    table_ids: FxHashMap<Table, TableId>,
+}
+
+impl PassBuilder {
+    /// Starts a pass of this size.
+    pub fn new(size: Size) -> Self {
+        Self(RefCell::new(State {
+            pass: Pass::new(size),
+            ranges: Vec::new(),
+            shared: FxHashMap::default(),
+            tables: Vec::new(),
+            table_ranges: Vec::new(),
+            table_ids: FxHashMap::default(),
+        }))
+    }
+
+    /// The size of the pass.
+    pub fn size(&self) -> Size {
+        self.0.borrow().pass.size
+    }
+
+    /// The number of instructions so far, dead ones included.
+    pub fn ops(&self) -> usize {
+        self.0.borrow().pass.insts.len()
+    }
+
+    /// A constant, brought into the domain.
+    pub fn float(&self, value: f32) -> Float<'_> {
+        self.member(domain::admit(value))
+    }
+
+    /// A constant that is in the domain already, and may be too small for [`PassBuilder::float`].
+    pub(crate) fn member(&self, value: f32) -> Float<'_> {
+        Float::new(self, self.push(Op::float(value), &[]))
+    }
+
+    /// A constant.
+    pub fn int(&self, value: u32) -> Int<'_> {
+        Int::new(self, self.push(Op::int(value), &[]))
+    }
+
+    /// The texel's column.
+    pub fn x(&self) -> Int<'_> {
+        Int::new(self, self.push(Op::X, &[]))
+    }
+
+    /// The texel's row.
+    pub fn y(&self) -> Int<'_> {
+        Int::new(self, self.push(Op::Y, &[]))
+    }
+
+    /// Adds a table, or finds its twin. The id holds for this builder only.
+    pub(crate) fn table(&self, table: &Table) -> TableId {
+        let state = &mut *self.0.borrow_mut();
+        *state.table_ids.entry(table.clone()).or_insert_with(|| {
+            state.tables.push(table.clone());
+            state.table_ranges.push(Range::of_table(table));
+            TableId(state.tables.len() as u32 - 1)
+        })
+    }
+
+    /// Writes `value` at every texel.
+    pub fn store(&self, target: Target, value: Value) {
+        self.0.borrow_mut().pass.stores.push(Store { target, value });
+    }
+
+    /// Drops dead code, and appends the pass and its tables to `program`.
+    pub fn finish(self, program: &mut Program) {
+        let State { mut pass, tables, .. } = self.0.into_inner();
+        lift_loop_invariants(&mut pass);
+        pass.drop_dead_code();
+        pass.move_tables(&tables, &mut program.tables, &mut FxHashMap::default());
+        program.passes.push(pass);
+    }
+
+    /// Any instruction but a read of a plane, on operands of the right types.
+    pub(crate) fn push(&self, op: Op, args: &[Value]) -> Value {
+        self.0.borrow_mut().push(Inst::new(op, args))
+    }
+
+    /// An [`Op::Load`] or [`Op::Tap`] of a plane that holds `ty`.
+    pub(crate) fn read(&self, op: fn(PlaneId) -> Op, plane: PlaneId, ty: Type, at: [Value; 2]) -> Value {
+        self.0.borrow_mut().share(Inst::new(op(plane), &at), Range::any(ty))
+    }
+
+    fn range(&self, value: Value) -> Range {
+        self.0.borrow().ranges[value.index()]
+    }
+}
+
+impl State {
+    fn known(&self, value: Value) -> (Inst, Range) {
+        (self.pass.insts[value.index()], self.ranges[value.index()])
+    }
+
+    fn append(&mut self, inst: Inst, range: Range) -> Value {
+        self.ranges.push(range);
+        self.pass.push(inst.op(), inst.args())
+    }
+
+    fn share(&mut self, inst: Inst, range: Range) -> Value {
+        let inst = range.constant().map_or(inst, |bits| Inst::new(Op::Const(range.ty(), bits), &[]));
+        let next = Value(self.pass.insts.len() as u32);
+        let value = *self.shared.entry(inst).or_insert(next);
+        if value == next { self.append(inst, range) } else { value }
+    }
+
+    fn constant(&mut self, ty: Type, bits: u32) -> Value {
+        self.push(Inst::new(Op::Const(ty, bits), &[]))
+    }
+
+    fn push(&mut self, inst: Inst) -> Value {
+        let args = inst.args();
+        match inst.op() {
+            Op::Const(ty, bits) => self.share(inst, Range::exactly(ty, bits)),
+            Op::X => self.share(inst, Range::below(self.pass.size.width)),
+            Op::Y => self.share(inst, Range::below(self.pass.size.height)),
+            Op::Alu(alu) => {
+                // A constant goes last, and otherwise the older value first.
+                let order = |value: Value| (self.bits(value).is_some(), value);
+                let swapped = alu.commutes() && order(args[1]) < order(args[0]);
+                let inst = if swapped { Inst::new(inst.op(), &[args[1], args[0]]) } else { inst };
+                self.simplify(alu, inst.args()).unwrap_or_else(|| {
+                    let (range, _) = range::of_alu(alu, inst.args(), &|value| self.known(value));
+                    self.share(inst, range)
+                })
+            }
+            Op::Lookup(id) => {
+                let table = &self.tables[id.index()];
+                match self.bits(args[0]) {
+                    Some(index) => self.constant(table.ty, table.lookup(index)),
+                    None => self.share(inst, self.table_ranges[id.index()]),
+                }
+            }
+            Op::Loop(rounds) => self.append(inst, Range::below(rounds)),
+            Op::Carry => self.append(inst, Range::any(self.known(args[1]).1.ty())),
+            Op::Next => self.append(inst, self.known(args[1]).1),
+            Op::Load(_) | Op::Tap(_) => unreachable!("planes are read through `PassBuilder::read`"),
+        }
+    }
+
+    fn bits(&self, value: Value) -> Option<u32> {
+        match self.known(value).0.op() {
+            Op::Const(_, bits) => Some(bits),
+            _ => None,
+        }
+    }
+}
+
+/// Moves what does not depend on a loop to before it. Later code may be sharing such a value.
+fn lift_loop_invariants(pass: &mut Pass) {
+    let mut varies = vec![false; pass.insts.len()];
+    let (mut order, mut held) = (Vec::with_capacity(varies.len()), Vec::new());
+    let mut open_carries = 0;
+    for (at, inst) in pass.insts.iter().enumerate() {
+        match inst.op() {
+            Op::Loop(_) => varies[at] = true,
+            Op::Carry => (varies[at], open_carries) = (true, open_carries + 1),
+            Op::Next => open_carries -= 1,
+            _ => varies[at] = inst.args().iter().any(|arg| varies[arg.index()]),
+        }
+        if varies[at] || inst.op() == Op::Next { &mut held } else { &mut order }.push(at);
+        if inst.op() == Op::Next && open_carries == 0 {
+            order.append(&mut held);
+        }
+    }
+    pass.reorder(order.into_iter());
+}
+
+impl Verified {
+    /// The program with its constants folded, its repeats shared and its dead code dropped.
+    /// Its outputs keep their bits.
+    pub fn optimised(&self) -> Program {
+        let mut program = Program::default();
+        for kernel in self.kernels() {
+            let builder = PassBuilder::new(kernel.size);
+            let mut values: Vec<Value> = Vec::with_capacity(kernel.steps.len());
+            for step in &kernel.steps {
+                let inst = step.inst.map_args(|arg| values[arg.index()]);
+                values.push(match (inst.op(), inst.args()) {
+                    (Op::Lookup(id), args) => builder.push(Op::Lookup(builder.table(&self.tables()[id.index()])), args),
+                    (Op::Load(plane), &[x, y]) => builder.read(Op::Load, plane, step.ty, [x, y]),
+                    (Op::Tap(plane), &[x, y]) => builder.read(Op::Tap, plane, step.ty, [x, y]),
+                    (op, args) => builder.push(op, args),
+                });
+            }
+            for store in &kernel.stores {
+                builder.store(store.target.clone(), values[store.value.index()]);
+            }
+            builder.finish(&mut program);
+        }
+        program.prune();
+        program
+    }
+}

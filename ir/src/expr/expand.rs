@@ -1,0 +1,168 @@
+//! Writes the upper level in scalar ops. This is the definition of every [`Prim`].
+
+use rustc_hash::FxHashMap;
+
+use super::rank::Ranking;
+use super::{BuildError, Expr, Node, Prim, Shape, hash, molen_hash};
+use crate::build::{Float, Int, PassBuilder};
+use crate::{Op, PlaneId, Size, Table, TableId, Type};
+
+impl Expr {
+    /// Writes the expression into `pass`, and returns the lanes of each root.
+    ///
+    /// It stops once the pass holds more than `max_ops` instructions.
+    pub fn expand<'b>(&self, pass: &'b PassBuilder, max_ops: usize) -> Result<Vec<Vec<Float<'b>>>, BuildError> {
+        let mut expansion = Expansion { pass, tables: &self.tables, cache: &mut TableCache::default() };
+        let mut values: Vec<Lanes<'b>> = Vec::with_capacity(self.nodes.len());
+        let mut operands = Vec::new();
+        for &node in &self.nodes {
+            operands.clear();
+            operands.extend(node.args().iter().map(|arg| values[arg.index()]));
+            values.push(expansion.node(node, &operands));
+            if pass.ops() > max_ops {
+                return Err(BuildError::TooManyOps { limit: max_ops });
+            }
+        }
+        Ok(self.roots.iter().map(|root| values[root.index()].as_slice().to_vec()).collect())
+    }
+}
+
+/// The scalar values of one term.
+#[derive(Clone, Copy)]
+pub(super) struct Lanes<'b> {
+    shape: Shape,
+    /// Spare lanes repeat the first, which is how a float meets a vector.
+    lanes: [Float<'b>; 3],
+}
+
+impl<'b> Lanes<'b> {
+    pub fn from_fn(shape: Shape, mut lane: impl FnMut(usize) -> Float<'b>) -> Self {
+        let mut lanes = [lane(0); 3];
+        for (at, value) in lanes.iter_mut().enumerate().take(shape.lanes()).skip(1) {
+            *value = lane(at);
+        }
+        Self { shape, lanes }
+    }
+
+    pub fn as_slice(&self) -> &[Float<'b>] {
+        &self.lanes[..self.shape.lanes()]
+    }
+
+    fn dot(&self, other: &Self) -> Float<'b> {
+        let product = |at: usize| self.lanes[at] * other.lanes[at];
+        (1..self.shape.lanes().max(other.shape.lanes())).fold(product(0), |sum, at| sum + product(at))
+    }
+}
+
+/// What has been made of the expression's tables in one pass.
+#[derive(Debug, Default)]
+pub(super) struct TableCache {
+    ids: FxHashMap<TableId, TableId>,
+    rankings: FxHashMap<TableId, Ranking>,
+}
+
+pub(super) struct Expansion<'a, 'b> {
+    pub pass: &'b PassBuilder,
+    pub tables: &'a [Table],
+    pub cache: &'a mut TableCache,
+}
+
+impl<'b> Expansion<'_, 'b> {
+    pub fn node(&mut self, node: Node, operands: &[Lanes<'b>]) -> Lanes<'b> {
+        Lanes::from_fn(node.shape, |lane| self.lane(node.prim, operands, lane))
+    }
+
+    fn lane(&mut self, prim: Prim, operands: &[Lanes<'b>], lane: usize) -> Float<'b> {
+        let pass = self.pass;
+        let arg = |at: usize| operands[at].lanes[lane];
+        let point = || [operands[0].lanes[0], operands[0].lanes[1]];
+        match prim {
+            Prim::Const(bits) => pass.member(f32::from_bits(bits)),
+            Prim::Uv => centre(pass, lane),
+            Prim::Texel => position(pass, lane).0.to_float(),
+            Prim::Add => arg(0) + arg(1),
+            Prim::Sub => arg(0) - arg(1),
+            Prim::Mul => arg(0) * arg(1),
+            Prim::Div => arg(0) / arg(1),
+            Prim::Min => arg(0).min(arg(1)),
+            Prim::Max => arg(0).max(arg(1)),
+            Prim::Abs => arg(0).abs(),
+            Prim::Floor => arg(0).floor(),
+            Prim::Fract => arg(0).fract(),
+            Prim::Sqrt => arg(0).sqrt(),
+            Prim::Pow => arg(0).pow(arg(1)),
+            Prim::Exp2 => arg(0).exp2(),
+            Prim::Log2 => arg(0).log2(),
+            Prim::Sin => arg(0).sin(),
+            Prim::Cos => arg(0).cos(),
+            Prim::SinTurns => arg(0).sin_turns(),
+            Prim::CosTurns => arg(0).cos_turns(),
+            Prim::Atan2 => arg(0).atan2(arg(1)),
+            Prim::Srgb => arg(0).srgb(),
+            Prim::Mix => mix(arg(0), arg(1), arg(2)),
+            Prim::Step => step(arg(0), arg(1)),
+            Prim::Smoothstep => {
+                let t = ((arg(2) - arg(0)) / (arg(1) - arg(0))).clamp(0.0, 1.0);
+                arg(0).equals(arg(1)).select(step(arg(0), arg(2)), t * t * (3.0 - t * 2.0))
+            }
+            Prim::Clamp => arg(0).clamp(arg(1), arg(2)),
+            Prim::Select => arg(0).lt(0.5).select(arg(2), arg(1)),
+            Prim::Dot => operands[0].dot(&operands[1]),
+            Prim::Length => operands[0].dot(&operands[0]).sqrt(),
+            Prim::Normalize => arg(0) / operands[0].dot(&operands[0]).sqrt(),
+            Prim::Vec2 | Prim::Vec3 => arg(lane),
+            Prim::Lane(_) if operands[0].shape == Shape::Float => arg(0),
+            Prim::Lane(at) => operands[0].as_slice().get(usize::from(at)).copied().unwrap_or_else(|| pass.float(0.0)),
+            Prim::Hash(seed) => hash::lattice(operands[0].as_slice(), &operands[1].lanes, seed),
+            Prim::MolenHash(seed) => molen_hash::lattice(point(), seed),
+            Prim::MolenTone(seed) => molen_hash::tone(point(), seed),
+            Prim::Sample(plane, size) => sample(plane, size, point()),
+            Prim::Lookup(id) => {
+                let table = *self.cache.ids.entry(id).or_insert_with(|| pass.table(&self.tables[id.index()]));
+                Float::new(pass, arg(0).max(0.0).to_int().lookup(table))
+            }
+            Prim::Rank(id) => {
+                let ranking =
+                    self.cache.rankings.entry(id).or_insert_with(|| Ranking::new(pass, &self.tables[id.index()]));
+                ranking.rank(arg(0)).to_float()
+            }
+        }
+    }
+}
+
+/// The texel's column or row, and how many there are.
+fn position(pass: &PassBuilder, axis: usize) -> (Int<'_>, u32) {
+    if axis == 0 { (pass.x(), pass.size().width) } else { (pass.y(), pass.size().height) }
+}
+
+fn centre(pass: &PassBuilder, axis: usize) -> Float<'_> {
+    let (at, side) = position(pass, axis);
+    (at.to_float() + 0.5) / side as f32
+}
+
+fn mix<'b>(a: Float<'b>, b: Float<'b>, t: Float<'b>) -> Float<'b> {
+    a + (b - a) * t
+}
+
+fn step<'b>(edge: Float<'b>, x: Float<'b>) -> Float<'b> {
+    edge.le(x).select(1.0, 0.0)
+}
+
+fn sample(plane: PlaneId, size: Size, point: [Float<'_>; 2]) -> Float<'_> {
+    let pass = point[0].builder;
+    let read = |op: fn(PlaneId) -> Op, x: Int<'_>, y: Int<'_>| {
+        Float::new(pass, pass.read(op, plane, Type::F32, [x.value(), y.value()]))
+    };
+    if size == pass.size() && (0..2).all(|axis| point[axis].value() == centre(pass, axis).value()) {
+        return read(Op::Tap, pass.int(0), pass.int(0));
+    }
+    let [(left, right, across), (top, bottom, down)] =
+        [(point[0], size.width), (point[1], size.height)].map(|(at, side)| {
+            let at = at * side as f32 - 0.5;
+            let before = hash::wrap(at.floor(), pass.float(side as f32)).to_int();
+            let after = before + 1;
+            (before, after.lt(side).select_int(after, 0), at - at.floor())
+        });
+    let [upper, lower] = [top, bottom].map(|y| mix(read(Op::Load, left, y), read(Op::Load, right, y), across));
+    mix(upper, lower, down)
+}

@@ -1,0 +1,88 @@
+//! The upper level: pure per-texel expressions over floats and vectors.
+//!
+//! Graphs lower to this through a [`Builder`]. The domain's guards are implied, and a hash, a sine
+//! or a texture sample is one [`Prim`]. What a `Prim` means is how [`Expr::expand`] writes it in
+//! scalar ops, and constants fold through that same expansion.
+//!
+//! ```
+//! use matbake_ir::expr::Builder;
+//!
+//! let b = Builder::new(1000);
+//! let wave = (b.uv().lane(0) * 4.0).sin_turns();
+//! let shifted = wave.at(b.uv() + glam::vec2(0.125, 0.0));
+//! let expr = b.finish(&[wave, shifted])?;
+//! assert_eq!(expr.to_string().matches("sin_turns").count(), 2);
+//! # Ok::<(), matbake_ir::expr::BuildError>(())
+//! ```
+
+mod builder;
+mod expand;
+mod hash;
+mod molen_hash;
+mod prim;
+mod rank;
+mod term;
+
+pub use builder::Builder;
+pub use prim::{Prim, Shape};
+pub use term::{IntoTerm, Term};
+
+use crate::{Table, Value};
+
+/// A finished expression, well typed and with no dead code.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Expr {
+    pub(crate) nodes: Vec<Node>,
+    pub(crate) tables: Vec<Table>,
+    pub(crate) roots: Vec<Value>,
+}
+
+impl Expr {
+    /// The number of ops.
+    pub fn ops(&self) -> usize {
+        self.nodes.len()
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Node {
+    pub prim: Prim,
+    pub shape: Shape,
+    args: [Value; 3],
+}
+
+impl Node {
+    /// Checks the operands, whose shapes `shape_of` gives, against the op and the tables.
+    pub fn new(
+        prim: Prim,
+        args: &[Value],
+        shape_of: impl Fn(Value) -> Shape,
+        tables: &[Table],
+    ) -> Result<Self, String> {
+        let shapes: [Shape; 3] = std::array::from_fn(|at| args.get(at).map_or(Shape::Float, |&arg| shape_of(arg)));
+        let given = &shapes[..args.len().min(3)];
+        let shape = prim.result(given).filter(|_| args.len() == prim.arity());
+        let shape = shape.ok_or_else(|| format!("`{}` cannot take {given:?}", prim.name()))?;
+        prim.check_settings(tables)?;
+        Ok(Self { prim, shape, args: crate::program::pad_args(args, args.len()) })
+    }
+
+    pub fn args(&self) -> &[Value] {
+        &self.args[..self.prim.arity()]
+    }
+}
+
+/// Why an expression could not be built.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum BuildError {
+    /// It takes more ops than the limit allows.
+    #[error("it expands to more than {limit} ops")]
+    TooManyOps {
+        /// The limit.
+        limit: usize,
+    },
+    /// An op was given operands or settings that it cannot take.
+    #[error("{0}")]
+    IllFormed(String),
+}

@@ -1,0 +1,164 @@
+//! A verified program, as backends read it.
+
+use std::ops::Range as Span;
+use std::sync::Arc;
+
+use crate::{Guards, Inst, Op, Program, Range, Size, Store, Table, Type, Value};
+
+/// A program that has passed the verifier. Every id in it is in bounds and every type fits.
+///
+/// Cloning it is cheap.
+#[derive(Clone, Debug)]
+pub struct Verified(pub(crate) Arc<Contents>);
+
+#[derive(Clone, Debug)]
+pub(crate) struct Contents {
+    pub program: Program,
+    pub kernels: Vec<Kernel>,
+    pub planes: Vec<PlaneInfo>,
+    pub outputs: Vec<OutputInfo>,
+}
+
+impl Verified {
+    /// The program as it was given.
+    pub fn program(&self) -> &Program {
+        &self.0.program
+    }
+
+    /// The constant tables.
+    pub fn tables(&self) -> &[Table] {
+        &self.0.program.tables
+    }
+
+    /// The passes, in the order in which they run.
+    pub fn kernels(&self) -> &[Kernel] {
+        &self.0.kernels
+    }
+
+    /// The planes, by [`PlaneId`](crate::PlaneId).
+    pub fn planes(&self) -> &[PlaneInfo] {
+        &self.0.planes
+    }
+
+    /// The outputs, in the order of their stores.
+    pub fn outputs(&self) -> &[OutputInfo] {
+        &self.0.outputs
+    }
+
+    /// The same program with no guard left out, for checking the range analysis.
+    #[must_use]
+    pub fn fully_guarded(&self) -> Self {
+        let mut contents = Contents::clone(&self.0);
+        for step in contents.kernels.iter_mut().flat_map(|kernel| &mut kernel.steps) {
+            if let Op::Alu(alu) = step.op() {
+                step.guards = alu.guards();
+            }
+        }
+        Self(Arc::new(contents))
+    }
+
+    /// The planes that exist while pass number `pass` runs.
+    pub fn planes_alive(&self, pass: usize) -> impl Iterator<Item = &PlaneInfo> {
+        self.planes().iter().filter(move |plane| (plane.writer..=plane.last_reader).contains(&pass))
+    }
+}
+
+/// One verified pass.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Kernel {
+    /// The size of everything that it stores.
+    pub size: Size,
+    /// The instructions, by [`Value`].
+    pub steps: Vec<Step>,
+    /// Its loops, in order.
+    pub loops: Vec<LoopSpan>,
+    /// What it writes.
+    pub stores: Vec<Store>,
+    /// The numbers of the outputs among those stores, in [`Verified::outputs`].
+    pub outputs: Span<usize>,
+}
+
+impl Kernel {
+    /// The instruction that gives `value`.
+    pub fn step(&self, value: Value) -> &Step {
+        &self.steps[value.index()]
+    }
+
+    /// The loop that opens at, closes at or surrounds instruction number `at`.
+    pub fn loop_at(&self, at: usize) -> Option<&LoopSpan> {
+        let found = self.loops.get(self.loops.partition_point(|span| span.nexts.end <= at))?;
+        (found.counter.index() <= at).then_some(found)
+    }
+}
+
+/// An instruction, with what the verifier found out about it.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Step {
+    /// The instruction.
+    pub inst: Inst,
+    /// The type of its result.
+    pub ty: Type,
+    /// The guards that it needs.
+    pub guards: Guards,
+    /// What its fully guarded result is known to lie in.
+    pub range: Range,
+    /// Whether its result is the same for every texel.
+    pub uniform: bool,
+}
+
+impl Step {
+    /// What it does.
+    pub const fn op(&self) -> Op {
+        self.inst.op()
+    }
+
+    /// Its operands.
+    pub fn args(&self) -> &[Value] {
+        self.inst.args()
+    }
+}
+
+/// Where the parts of a loop are among a kernel's steps.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct LoopSpan {
+    /// The [`Op::Loop`].
+    pub counter: Value,
+    /// How many rounds it runs: at least one.
+    pub rounds: u32,
+    /// The [`Op::Carry`]s.
+    pub carries: Span<usize>,
+    /// What runs in each round.
+    pub body: Span<usize>,
+    /// The [`Op::Next`]s, in the order of the carries.
+    pub nexts: Span<usize>,
+}
+
+/// A plane's shape and lifetime.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct PlaneInfo {
+    /// Its size.
+    pub size: Size,
+    /// The type of its texels.
+    pub ty: Type,
+    /// The number of the pass that writes it.
+    pub writer: usize,
+    /// The number of the last pass that needs it, which is the writer if none reads it.
+    pub last_reader: usize,
+    pub(crate) range: Range,
+}
+
+/// An image that a program hands to its sink.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct OutputInfo {
+    /// Its name, which no other output has.
+    pub name: String,
+    /// Its size.
+    pub size: Size,
+    /// The type of its texels.
+    pub ty: Type,
+}

@@ -1,0 +1,44 @@
+//! The intermediate representation of matbake, and the interface that backends implement.
+//!
+//! There are two levels. Graphs lower to the upper one, [`expr`]: typed expressions over floats
+//! and vectors, in which a hash or a sine is one op. [`expr::Expr::expand`] writes those in the
+//! lower one, a [`Program`] of scalar [`Op`]s, which is all that a [`Backend`] sees.
+//!
+//! Every float stays in the closed [`domain`], and every op has one definition, [`Alu::eval`].
+//! Two backends that follow it give the same bits.
+//!
+//! ```
+//! use matbake_ir::{Program, Size, Target, build::PassBuilder};
+//!
+//! let pass = PassBuilder::new(Size::new(4, 1));
+//! let ramp = pass.x().to_float() * 0.25;
+//! pass.store(Target::Output("ramp".into()), ramp.value());
+//! let mut program = Program::default();
+//! pass.finish(&mut program);
+//!
+//! assert_eq!(program.to_string().parse::<Program>()?, program);
+//! assert_eq!(program.verify()?.kernels().len(), 1);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod alu;
+mod backend;
+pub mod build;
+pub mod cpu;
+pub mod domain;
+pub mod expr;
+mod kernel;
+mod key;
+mod program;
+mod prune;
+mod range;
+mod text;
+mod verify;
+
+pub use alu::{Alu, Guards};
+pub use backend::{Backend, BackendError, Band, Collector, Executable, Parallelism, Sink};
+pub use kernel::{Kernel, LoopSpan, OutputInfo, PlaneInfo, Step, Verified};
+pub use program::{Inst, Op, Pass, PlaneId, Program, Size, Store, Table, TableId, Target, Type, Value};
+pub use range::Range;
+pub use text::ParseError;
+pub use verify::VerifyError;

@@ -1,0 +1,205 @@
+//! Range analysis: what each value can be, and so which guards are idle.
+
+mod float;
+mod int;
+
+use self::float::Floats;
+use self::int::Ints;
+use crate::domain::{self, GREATEST_I32, LEAST_I32};
+use crate::{Alu, Guards, Inst, Kernel, Op, Table, Type, Value};
+
+/// What range analysis knows of a value.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Range(Facts);
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Facts {
+    Float(Floats),
+    Int(Ints),
+    /// The mask's value, if it is always the same.
+    Mask(Option<bool>),
+}
+
+impl Range {
+    /// Whether the analysis allows a value with these bits.
+    pub fn contains(&self, bits: u32) -> bool {
+        match self.0 {
+            Facts::Float(floats) => floats.contains(f32::from_bits(bits)),
+            Facts::Int(ints) => (ints.lo..=ints.hi).contains(&bits),
+            Facts::Mask(known) => known.is_none_or(|on| on == (bits != 0)),
+        }
+    }
+
+    pub(crate) fn any(ty: Type) -> Self {
+        Self(match ty {
+            Type::F32 => Facts::Float(Floats::ANY),
+            Type::U32 => Facts::Int(Ints::ANY),
+            Type::Mask => Facts::Mask(None),
+        })
+    }
+
+    pub(crate) fn exactly(ty: Type, bits: u32) -> Self {
+        Self(match ty {
+            Type::F32 => Facts::Float(Floats::exactly(f32::from_bits(bits))),
+            Type::U32 => Facts::Int(Ints { lo: bits, hi: bits }),
+            Type::Mask => Facts::Mask(Some(bits != 0)),
+        })
+    }
+
+    pub(crate) fn below(count: u32) -> Self {
+        Self(Facts::Int(Ints { lo: 0, hi: count.saturating_sub(1) }))
+    }
+
+    pub(crate) fn of_table(table: &Table) -> Self {
+        let entries = table.entries.iter().map(|&bits| Self::exactly(table.ty, bits));
+        entries.reduce(Self::union).unwrap_or(Self::any(table.ty))
+    }
+
+    pub(crate) fn ty(self) -> Type {
+        match self.0 {
+            Facts::Float(_) => Type::F32,
+            Facts::Int(_) => Type::U32,
+            Facts::Mask(_) => Type::Mask,
+        }
+    }
+
+    /// The bits of the only value in the range.
+    pub(crate) fn constant(self) -> Option<u32> {
+        match self.0 {
+            Facts::Float(floats) => (floats.lo == floats.hi).then(|| domain::stored_bits(floats.lo)),
+            Facts::Int(ints) => (ints.lo == ints.hi).then_some(ints.lo),
+            Facts::Mask(known) => known.map(|on| if on { u32::MAX } else { 0 }),
+        }
+    }
+
+    pub(crate) fn floats(self) -> Floats {
+        match self.0 {
+            Facts::Float(floats) => floats,
+            _ => Floats::ANY,
+        }
+    }
+
+    pub(crate) fn ints(self) -> Ints {
+        match self.0 {
+            Facts::Int(ints) => ints,
+            _ => Ints::ANY,
+        }
+    }
+
+    fn mask(self) -> Option<bool> {
+        self.constant().map(|bits| bits != 0)
+    }
+
+    fn union(self, other: Self) -> Self {
+        Self(match self.0 {
+            Facts::Float(floats) => Facts::Float(floats.union(other.floats())),
+            Facts::Int(ints) => Facts::Int(ints.union(other.ints())),
+            Facts::Mask(known) => Facts::Mask(known.filter(|_| known == other.mask())),
+        })
+    }
+}
+
+/// The range of an op's result and the guards that it needs. `known` describes earlier values.
+pub(crate) fn of_alu(alu: Alu, args: &[Value], known: &impl Fn(Value) -> (Inst, Range)) -> (Range, Guards) {
+    let range = |at: usize| known(args[at]).1;
+    let (float, int) = (|at: usize| range(at).floats(), |at: usize| range(at).ints());
+    let closed = |(floats, guards): (Floats, Guards)| (Facts::Float(floats), guards);
+    let exact = |floats: Floats| (Facts::Float(floats), Guards::NONE);
+    let whole = |ints: Ints| (Facts::Int(ints), Guards::NONE);
+    let mask = |always: bool, never: bool| (Facts::Mask((always || never).then_some(always)), Guards::NONE);
+    let is = |at: usize, on: bool| range(at).mask() == Some(on);
+    let special = |operand: bool| Guards { operand, ..Guards::NONE };
+    let (facts, guards) = match alu {
+        Alu::Add => closed(float(0).add(float(1))),
+        Alu::Sub => match remainder_bounds(args[0], args[1], known) {
+            Some((lo, hi)) => exact(float(0).add(float(1).neg()).0.within(lo, hi)),
+            None => closed(float(0).add(float(1).neg())),
+        },
+        Alu::Mul if args[0] == args[1] => closed(float(0).abs().mul(float(0).abs())),
+        Alu::Mul => closed(float(0).mul(float(1))),
+        Alu::Div => closed(float(0).div(float(1))),
+        Alu::Sqrt => (Facts::Float(float(0).sqrt()), special(float(0).lo < 0.0)),
+        Alu::Floor => exact(float(0).floor()),
+        Alu::Abs => exact(float(0).abs()),
+        Alu::Neg => exact(float(0).neg()),
+        Alu::Min => exact(float(0).min(float(1))),
+        Alu::Max => exact(float(0).neg().min(float(1).neg()).neg()),
+        Alu::Lt => mask(float(0).hi < float(1).lo, float(0).lo >= float(1).hi),
+        Alu::Le => mask(float(0).hi <= float(1).lo, float(0).lo > float(1).hi),
+        Alu::Eq => mask(false, float(0).hi < float(1).lo || float(0).lo > float(1).hi),
+        Alu::Select | Alu::ISelect => (range(1).union(range(2)).0, Guards::NONE),
+        Alu::IAdd => whole(int(0).add(int(1))),
+        Alu::ISub => whole(int(0).sub(int(1))),
+        Alu::IMul => whole(int(0).mul(int(1))),
+        Alu::And => whole(Ints { lo: 0, hi: int(0).hi.min(int(1).hi) }),
+        Alu::Or => whole(Ints { lo: int(0).lo.max(int(1).lo), hi: int(0).bits_used() | int(1).bits_used() }),
+        Alu::Xor => whole(Ints { lo: 0, hi: int(0).bits_used() | int(1).bits_used() }),
+        Alu::Shl => whole(int(0).shl(int(1).lo)),
+        Alu::Shr => whole(int(0).shr(int(1).lo)),
+        Alu::UMin => whole(Ints { lo: int(0).lo.min(int(1).lo), hi: int(0).hi.min(int(1).hi) }),
+        Alu::ULt => mask(int(0).hi < int(1).lo, int(0).lo >= int(1).hi),
+        Alu::IEq => mask(false, int(0).hi < int(1).lo || int(0).lo > int(1).hi),
+        Alu::Both => mask(is(0, true) && is(1, true), is(0, false) || is(1, false)),
+        Alu::Either => mask(is(0, true) || is(1, true), is(0, false) && is(1, false)),
+        Alu::Not => mask(is(0, false), is(0, true)),
+        Alu::ToI32 => {
+            let Floats { lo, hi, .. } = float(0);
+            let convert = |x: f32| x.clamp(LEAST_I32, GREATEST_I32) as i32;
+            (Facts::Int(Ints::signed(convert(lo), convert(hi))), special(lo < LEAST_I32 || hi > GREATEST_I32))
+        }
+        Alu::FromI32 => {
+            let (lo, hi) = int(0).as_signed();
+            exact(Floats::whole(lo as f32, hi as f32))
+        }
+        Alu::FromU32 => exact(Floats::whole(int(0).lo as f32, int(0).hi as f32)),
+        Alu::Bits => {
+            let Floats { lo, hi, .. } = float(0);
+            let ints = Ints { lo: domain::stored_bits(lo), hi: domain::stored_bits(hi) };
+            (Facts::Int(if lo >= 0.0 { ints } else { Ints::ANY }), special(lo <= 0.0 && hi >= 0.0))
+        }
+        Alu::FromBits => {
+            let Ints { lo, hi } = int(0);
+            let changed = lo < domain::FLUSH_BELOW.to_bits() || hi > domain::LARGEST.to_bits();
+            (Facts::Float(Floats::from_bits(lo, hi)), special(changed))
+        }
+    };
+    (Range(facts), guards)
+}
+
+/// Bounds on `x − floor(x)` and `x − floor(x + ½)`, which intervals alone cannot see.
+fn remainder_bounds(x: Value, whole: Value, known: &impl Fn(Value) -> (Inst, Range)) -> Option<(f32, f32)> {
+    let floor = known(whole).0;
+    if floor.op() != Op::Alu(Alu::Floor) {
+        return None;
+    }
+    if floor.args()[0] == x {
+        return Some((0.0, 1.0));
+    }
+    let sum = known(floor.args()[0]).0;
+    let is_half = |value: Value| known(value).0.op() == Op::float(0.5);
+    let rounds = sum.op() == Op::Alu(Alu::Add)
+        && matches!(*sum.args(), [a, b] if (a == x && is_half(b)) || (b == x && is_half(a)));
+    // Not ±½: the sum itself rounds, by up to a whole number.
+    rounds.then_some((-1.0, 1.0))
+}
+
+/// Clears the flush of each result that is only ever added to something far larger.
+///
+/// Such a sum rounds to the larger term whether the tiny one was flushed or not.
+pub(crate) fn drop_absorbed_flushes(kernel: &mut Kernel) {
+    const ABSORBS: f32 = domain::power_of_two(-75);
+    let mut seen = vec![false; kernel.steps.len()];
+    for store in &kernel.stores {
+        seen[store.value.index()] = true;
+    }
+    for step in &kernel.steps {
+        let is_sum = matches!(step.op(), Op::Alu(Alu::Add | Alu::Sub));
+        for (at, arg) in step.args().iter().enumerate() {
+            let absorbs = |other: &crate::Step| other.range.floats().nearest_zero() >= ABSORBS;
+            seen[arg.index()] |= !(is_sum && absorbs(kernel.step(step.args()[1 - at])));
+        }
+    }
+    for (step, seen) in kernel.steps.iter_mut().zip(seen) {
+        step.guards.flush &= seen;
+    }
+}

@@ -1,0 +1,129 @@
+//! The text form of the lower level.
+
+use std::fmt;
+use std::str::FromStr;
+
+use super::{Names, ParseError, Parsed, Words, read, write_head, write_literal};
+use crate::{Alu, Guards, Inst, Op, Pass, PlaneId, Program, Store, TableId, Target, Verified};
+
+const HEADER: &str = "matbake-ir 1";
+
+impl fmt::Display for Inst {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.op().name())?;
+        match self.op() {
+            Op::Const(ty, bits) => {
+                write!(f, " {ty}")?;
+                write_literal(f, ty, bits)?;
+            }
+            Op::Lookup(table) => write!(f, " {table}")?,
+            Op::Load(plane) | Op::Tap(plane) => write!(f, " {plane}")?,
+            Op::Loop(rounds) => write!(f, " {rounds}")?,
+            Op::X | Op::Y | Op::Alu(_) | Op::Carry | Op::Next => {}
+        }
+        self.args().iter().try_for_each(|arg| write!(f, " {arg}"))
+    }
+}
+
+impl fmt::Display for Store {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.target {
+            Target::Plane(plane) => write!(f, "plane {plane} = {}", self.value),
+            Target::Output(name) => write!(f, "output {name} = {}", self.value),
+        }
+    }
+}
+
+impl fmt::Display for Program {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write_program(f, self, |_, _| Guards::NONE)
+    }
+}
+
+/// The program's text, with the guards that remain as comments.
+impl fmt::Display for Verified {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write_program(f, self.program(), |pass, at| self.kernels()[pass].steps[at].guards)
+    }
+}
+
+fn write_program(
+    f: &mut fmt::Formatter<'_>,
+    program: &Program,
+    guards: impl Fn(usize, usize) -> Guards,
+) -> fmt::Result {
+    write_head(f, HEADER, &program.tables)?;
+    for (number, pass) in program.passes.iter().enumerate() {
+        writeln!(f, "pass {}", pass.size)?;
+        let mut in_loop = false;
+        for (at, inst) in pass.insts.iter().enumerate() {
+            in_loop &= inst.op() != Op::Next;
+            write!(f, "{}v{at} = ", if in_loop { "    " } else { "  " })?;
+            in_loop |= matches!(inst.op(), Op::Loop(_));
+            fmt::Display::fmt(inst, f)?;
+            match guards(number, at) {
+                Guards::NONE => writeln!(f)?,
+                guards => writeln!(f, " ; guards: {guards}")?,
+            }
+        }
+        pass.stores.iter().try_for_each(|store| writeln!(f, "  {store}"))?;
+    }
+    Ok(())
+}
+
+impl FromStr for Program {
+    type Err = ParseError;
+
+    fn from_str(text: &str) -> Result<Self, ParseError> {
+        let mut program = Self::default();
+        let mut names = Names::default();
+        read(text, HEADER, |first, words| {
+            match first {
+                "table" => program.tables.push(words.table(program.tables.len())?),
+                "pass" => {
+                    program.passes.push(Pass::new(words.size()?));
+                    names = Names::default();
+                }
+                _ => {
+                    let pass = program.passes.last_mut().ok_or("expected `table` or `pass`")?;
+                    read_in_pass(first, words, pass, &mut names)?;
+                }
+            }
+            Ok(())
+        })?;
+        Ok(program)
+    }
+}
+
+fn read_in_pass<'a>(first: &'a str, words: &mut Words<'a>, pass: &mut Pass, names: &mut Names<'a>) -> Parsed<()> {
+    let target = match first {
+        "plane" => Some(Target::Plane(PlaneId(words.id('p')?))),
+        "output" => Some(Target::Output(words.word("a name")?.to_owned())),
+        _ => None,
+    };
+    words.equals()?;
+    if let Some(target) = target {
+        pass.stores.push(Store { target, value: names.read(words)? });
+        return Ok(());
+    }
+    let op = read_op(words)?;
+    let args = names.read_many(words, op.arity())?;
+    names.define(first, pass.push(op, &args))
+}
+
+fn read_op(words: &mut Words<'_>) -> Parsed<Op> {
+    Ok(match words.word("an op")? {
+        "const" => {
+            let ty = words.ty()?;
+            Op::Const(ty, words.literal(ty)?)
+        }
+        "lookup" => Op::Lookup(TableId(words.id('t')?)),
+        "load" => Op::Load(PlaneId(words.id('p')?)),
+        "tap" => Op::Tap(PlaneId(words.id('p')?)),
+        "loop" => Op::Loop(words.number()?),
+        name => {
+            let mut plain = Alu::ALL.iter().map(|&alu| Op::Alu(alu)).chain([Op::X, Op::Y, Op::Carry, Op::Next]);
+            plain.find(|op| op.name() == name).ok_or_else(|| format!("unknown op `{name}`"))?
+        }
+    })
+}

@@ -1,0 +1,246 @@
+//! The verifier: checks ids, types and loop structure, and runs the range analysis.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use crate::kernel::Contents;
+use crate::range::{self, Range};
+use crate::{
+    Alu, Guards, Inst, Kernel, LoopSpan, Op, OutputInfo, Pass, PlaneId, PlaneInfo, Program, Size, Step, Store, Table,
+    Target, Type, Value, Verified, domain,
+};
+
+/// Why a program is not well formed.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{place}: {reason}")]
+#[non_exhaustive]
+pub struct VerifyError {
+    /// The table, pass or instruction at fault, as the text form prints it.
+    pub place: String,
+    /// What is wrong with it.
+    pub reason: String,
+}
+
+type Checked<T> = Result<T, String>;
+
+impl Program {
+    /// Checks the program, and finds out which of its guards are idle.
+    pub fn verify(self) -> Result<Verified, VerifyError> {
+        for (number, table) in self.tables.iter().enumerate() {
+            check_table(table).map_err(|reason| VerifyError { place: format!("table t{number}"), reason })?;
+        }
+        let mut verifier = Verifier {
+            tables: self.tables.iter().map(|table| (table.ty, Range::of_table(table))).collect(),
+            planes: Vec::new(),
+            outputs: Vec::new(),
+            output_names: FxHashSet::default(),
+        };
+        let kernels = self.passes.iter().enumerate().map(|(number, pass)| verifier.pass(number, pass));
+        let kernels = kernels.collect::<Result<_, _>>()?;
+        let Verifier { planes, outputs, .. } = verifier;
+        Ok(Verified(Arc::new(Contents { program: self, kernels, planes, outputs })))
+    }
+}
+
+pub(crate) fn check_table(table: &Table) -> Checked<()> {
+    if table.ty == Type::Mask {
+        return Err("a table cannot hold masks".into());
+    }
+    if !(1..=1 << 24).contains(&table.entries.len()) {
+        return Err("a table must have from 1 to 2^24 entries".into());
+    }
+    table.entries.iter().try_for_each(|&bits| check_constant(table.ty, bits))
+}
+
+fn check_constant(ty: Type, bits: u32) -> Checked<()> {
+    let float = f32::from_bits(bits);
+    match ty {
+        Type::F32 if !domain::contains(float) => Err(format!("{float:?} is outside the number domain")),
+        Type::Mask if bits != 0 && bits != u32::MAX => Err("a mask must be 0 or all ones".into()),
+        _ => Ok(()),
+    }
+}
+
+struct Verifier {
+    tables: Vec<(Type, Range)>,
+    planes: Vec<PlaneInfo>,
+    outputs: Vec<OutputInfo>,
+    output_names: FxHashSet<String>,
+}
+
+impl Verifier {
+    fn pass(&mut self, number: usize, pass: &Pass) -> Result<Kernel, VerifyError> {
+        let at = |place: String| move |reason: String| VerifyError { place: format!("pass {number}{place}"), reason };
+        if !pass.size.is_valid() {
+            return Err(at(String::new())(format!("each side of {} must be from 1 to {}", pass.size, Size::MAX_SIDE)));
+        }
+        let first_output = self.outputs.len();
+        let mut kernel = Kernel {
+            size: pass.size,
+            steps: Vec::with_capacity(pass.insts.len()),
+            loops: Vec::new(),
+            stores: pass.stores.clone(),
+            outputs: first_output..first_output,
+        };
+        let mut open = None;
+        for (index, &inst) in pass.insts.iter().enumerate() {
+            let step = self.step(number, &kernel, inst).and_then(|step| {
+                follow_loop(&mut kernel, &mut open, inst)?;
+                Ok(step)
+            });
+            kernel.steps.push(step.map_err(|reason| at(format!(", `v{index} = {inst}`"))(reason))?);
+        }
+        if let Some(span) = open {
+            return Err(at(format!(", {}", span.counter))("the loop needs a carry, and a next for each carry".into()));
+        }
+        for store in &pass.stores {
+            self.store(number, &kernel, store).map_err(at(format!(", `{store}`")))?;
+        }
+        kernel.outputs.end = self.outputs.len();
+        range::drop_absorbed_flushes(&mut kernel);
+        Ok(kernel)
+    }
+
+    fn step(&mut self, pass: usize, kernel: &Kernel, inst: Inst) -> Checked<Step> {
+        let args = inst.args();
+        args.iter().try_for_each(|&arg| check_visible(kernel, arg))?;
+        let operands_uniform = args.iter().all(|&arg| kernel.step(arg).uniform);
+        let expect = |types: &[Type]| {
+            args.iter().zip(types).try_for_each(|(&arg, &wanted)| match kernel.step(arg).ty {
+                found if found == wanted => Ok(()),
+                found => Err(format!("{arg} is {found}, where {wanted} is needed")),
+            })
+        };
+        let step = |ty: Type, range: Range, uniform: bool| Step { inst, ty, guards: Guards::NONE, range, uniform };
+        Ok(match inst.op() {
+            Op::Const(ty, bits) => {
+                check_constant(ty, bits)?;
+                step(ty, Range::exactly(ty, bits), true)
+            }
+            Op::X => step(Type::U32, Range::below(kernel.size.width), false),
+            Op::Y => step(Type::U32, Range::below(kernel.size.height), false),
+            Op::Alu(alu) => {
+                expect(alu.operands())?;
+                if matches!(alu, Alu::Shl | Alu::Shr) && !matches!(kernel.step(args[1]).op(), Op::Const(_, 0..32)) {
+                    return Err("the shift must be a constant below 32".into());
+                }
+                let (range, guards) = range::of_alu(alu, args, &|arg| (kernel.step(arg).inst, kernel.step(arg).range));
+                Step { guards, ..step(alu.result(), range, operands_uniform) }
+            }
+            Op::Lookup(table) => {
+                expect(&[Type::U32])?;
+                let &(ty, range) =
+                    self.tables.get(table.index()).ok_or_else(|| format!("there is no table {table}"))?;
+                step(ty, range, operands_uniform)
+            }
+            Op::Load(plane) | Op::Tap(plane) => {
+                expect(&[Type::U32; 2])?;
+                let info =
+                    self.planes.get_mut(plane.index()).ok_or_else(|| format!("no earlier pass writes {plane}"))?;
+                info.last_reader = pass;
+                if matches!(inst.op(), Op::Tap(_)) {
+                    if info.size != kernel.size {
+                        return Err(format!("a tap needs a plane of the pass's size, but {plane} is {}", info.size));
+                    }
+                    if !operands_uniform {
+                        return Err("a tap's offsets must be the same for every texel".into());
+                    }
+                }
+                step(info.ty, info.range, false)
+            }
+            Op::Loop(rounds @ 1..=Op::MAX_ROUNDS) => step(Type::U32, Range::below(rounds), true),
+            Op::Loop(_) => return Err(format!("a loop must have from 1 to {} rounds", Op::MAX_ROUNDS)),
+            Op::Carry => {
+                let ty = kernel.step(args[1]).ty;
+                step(ty, Range::any(ty), false)
+            }
+            Op::Next => {
+                let carry = kernel.step(args[0]);
+                expect(&[carry.ty; 2])?;
+                step(carry.ty, kernel.step(args[1]).range, false)
+            }
+        })
+    }
+
+    fn store(&mut self, pass: usize, kernel: &Kernel, store: &Store) -> Checked<()> {
+        check_visible(kernel, store.value)?;
+        let (&Step { ty, range, .. }, size) = (kernel.step(store.value), kernel.size);
+        if ty == Type::Mask {
+            return Err("a mask cannot be stored".into());
+        }
+        match &store.target {
+            Target::Plane(plane) => {
+                let expected = PlaneId(self.planes.len() as u32);
+                if *plane != expected {
+                    return Err(format!("planes are numbered in the order written, so this must be {expected}"));
+                }
+                self.planes.push(PlaneInfo { size, ty, writer: pass, last_reader: pass, range });
+            }
+            Target::Output(name) => {
+                if name.is_empty() || !name.chars().all(|c| c.is_ascii_alphanumeric() || "_-.".contains(c)) {
+                    return Err("an output's name is made of letters, digits, `_`, `-` and `.`".into());
+                }
+                if !self.output_names.insert(name.clone()) {
+                    return Err("another output has this name".into());
+                }
+                self.outputs.push(OutputInfo { name: name.clone(), size, ty });
+            }
+        }
+        Ok(())
+    }
+}
+
+fn check_visible(kernel: &Kernel, value: Value) -> Checked<()> {
+    if value.index() >= kernel.steps.len() {
+        return Err(format!("{value} is not defined before this"));
+    }
+    match kernel.loop_at(value.index()) {
+        Some(span) if !span.nexts.contains(&value.index()) => Err(format!("{value} is inside a loop that has ended")),
+        _ => Ok(()),
+    }
+}
+
+/// Extends the open loop by the instruction that comes next, or opens or closes one.
+fn follow_loop(kernel: &mut Kernel, open: &mut Option<LoopSpan>, inst: Inst) -> Checked<()> {
+    let at = kernel.steps.len();
+    let after = at + 1..at + 1;
+    let Some(span) = open else {
+        match inst.op() {
+            Op::Loop(rounds) => {
+                let (carries, body, nexts) = (after.clone(), after.clone(), after);
+                *open = Some(LoopSpan { counter: Value(at as u32), rounds, carries, body, nexts });
+            }
+            Op::Carry | Op::Next => return Err("no loop is open".into()),
+            _ => {}
+        }
+        return Ok(());
+    };
+    match (inst.op(), inst.args()) {
+        (Op::Loop(_), _) => return Err("loops do not nest".into()),
+        (Op::Carry, &[counter, first]) => {
+            if span.carries.end != at || counter != span.counter {
+                return Err("a carry must name its loop's counter, and come before the body".into());
+            }
+            if first >= counter {
+                return Err("a carry's first value must come before the loop".into());
+            }
+            (span.carries.end, span.body, span.nexts) = (at + 1, after.clone(), after);
+        }
+        (Op::Next, &[carry, updated]) => {
+            if span.carries.clone().nth(span.nexts.len()) != Some(carry.index()) {
+                return Err("the nexts must name the loop's carries in order".into());
+            }
+            if updated.index() >= span.nexts.start {
+                return Err("a next cannot use another next of its loop".into());
+            }
+            span.nexts.end += 1;
+            if span.nexts.len() == span.carries.len() {
+                kernel.loops.extend(open.take());
+            }
+        }
+        _ if span.nexts.is_empty() => (span.body.end, span.nexts) = (at + 1, after),
+        _ => return Err("a loop's nexts must stand together at its end".into()),
+    }
+    Ok(())
+}

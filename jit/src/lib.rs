@@ -1,0 +1,1 @@
+//! The loop planner and machine-code backend of matbake.

@@ -1,0 +1,1 @@
+//! Bakes procedural material graphs into PBR textures, the same bytes on every backend.
