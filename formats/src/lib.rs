@@ -1,1 +1,3 @@
-//! The texture file formats of matbake.
+//! The texture file formats of matbake: texels in, file bytes out.
+
+pub mod png;

@@ -1,0 +1,163 @@
+//! Reads a document and checks it against the format's schema.
+
+use matbake_ir::Size;
+use serde_json::Value;
+
+use super::json::{self, Json, Limits, Object, Read, SAFE_INTEGERS};
+use super::nodes::{self, Kind};
+use super::wiring::{self, Ids};
+use crate::error::{printable, suggestion};
+use crate::{Alpha, GraphError, GraphWarning};
+
+const FORMAT: &str = "molen/matgraph@1";
+const SLOTS: [&str; 6] = ["baseColor", "roughness", "metalness", "normal", "emissive", "ao"];
+
+#[derive(Debug)]
+pub(crate) struct Document {
+    pub size: Size,
+    pub alpha: Alpha,
+    pub(super) nodes: Vec<Node>,
+    /// Each slot that is filled, and its node.
+    pub outputs: Vec<(&'static str, usize)>,
+    pub warnings: Vec<GraphWarning>,
+}
+
+#[derive(Debug)]
+pub(super) struct Node {
+    pub id: String,
+    pub type_name: &'static str,
+    pub kind: Box<dyn Kind>,
+    pub seed: u32,
+    /// Every reference that the document makes, whether the node reads it or not.
+    pub wires: Vec<Wire>,
+}
+
+#[derive(Debug)]
+pub(super) struct Wire {
+    /// The key in `inputs`, or nothing for `input`.
+    pub key: Option<String>,
+    pub source: usize,
+}
+
+impl Document {
+    pub fn parse(text: &str) -> Read<Self> {
+        let value = json::parse(text)?;
+        let root = Json { path: String::new(), value: &value };
+        // Another format has other fields, so its name says more than any of them would.
+        if let Some(value) = root.map()?.get("format") {
+            Json { path: "format".into(), value }.choice(&[(FORMAT, ())])?;
+        }
+        let root = root.object(&["format", "size", "seed", "nodes", "outputs", "alphaTest", "alphaCoverage"])?;
+        root.optional("format").ok_or_else(|| root.error("format", format!("this field is required, as \"{FORMAT}\"")))?;
+
+        let size = root.optional("size").map(|size| size.array(|side| side.integer(1..=2048))).transpose()?;
+        let [width, height] = size.unwrap_or([512; 2]).map(|side| side as u32);
+        let seed = root.integer("seed", 0, SAFE_INTEGERS)? as u32;
+
+        let listed = root.required("nodes")?;
+        let listed = listed.list(1..=256, "a list of 1 to 256 nodes")?.map(|node| node_fields(node));
+        let listed: Vec<Object<'_>> = listed.collect::<Read<_>>()?;
+        let ids = Ids::new(&listed)?;
+        let nodes: Vec<Node> = listed.iter().map(|node| read_node(node, &ids, seed)).collect::<Read<_>>()?;
+        let outputs = read_outputs(&root.required("outputs")?, &ids)?;
+        wiring::check_chains(&nodes)?;
+
+        let mut warnings = wiring::warnings(&nodes, &outputs);
+        let alpha = read_alpha(&root, outputs[0].0 == SLOTS[0], &mut warnings)?;
+        Ok(Self { size: Size::new(width, height), alpha, nodes, outputs, warnings })
+    }
+
+    /// The node that fills a slot.
+    pub fn output(&self, slot: &str) -> Read<usize> {
+        self.outputs.iter().find(|output| output.0 == slot).map(|output| output.1).ok_or_else(|| {
+            let filled: Vec<&str> = self.outputs.iter().map(|output| output.0).collect();
+            GraphError::new("outputs", format!("there is no map `{}`{}", printable(slot), suggestion(slot, &filled)))
+        })
+    }
+}
+
+impl Node {
+    pub fn path(&self) -> String {
+        node_path(&self.id)
+    }
+
+    pub fn wire_path(&self, wire: &Wire) -> String {
+        match &wire.key {
+            Some(key) => format!("{}.inputs[{}]", self.path(), printable(key)),
+            None => format!("{}.input", self.path()),
+        }
+    }
+
+    /// The node's main input, or with `second` its `inputs.b`, if that is wired.
+    pub fn input(&self, second: bool) -> Option<&Wire> {
+        // `input` comes first among the wires, and so takes precedence over `inputs.a`.
+        self.wires.iter().find(|wire| wire.key.as_deref().unwrap_or("a") == if second { "b" } else { "a" })
+    }
+}
+
+fn node_path(id: &str) -> String {
+    format!("nodes[{}]", printable(id))
+}
+
+/// A node's fields, placed by its id if it has one and else by its position.
+fn node_fields(mut node: Json<'_>) -> Read<Object<'_>> {
+    if let Some(id) = node.value.get("id").and_then(Value::as_str).filter(|id| !id.is_empty()) {
+        node.path = node_path(id);
+    }
+    node.object(&["id", "type", "params", "input", "inputs"])
+}
+
+fn read_node(node: &Object<'_>, ids: &Ids<'_>, document_seed: u32) -> Read<Node> {
+    let id = node.required("id")?.name()?;
+    let (type_name, kind) = nodes::read(node)?;
+    let mut wires = Vec::new();
+    if let Some(input) = node.optional("input") {
+        wires.push(Wire { key: None, source: ids.find(&input)? });
+    }
+    if let Some(inputs) = node.optional("inputs") {
+        for (key, value) in inputs.map()? {
+            let source = ids.find(&Json { path: format!("{}[{}]", inputs.path, printable(key)), value })?;
+            wires.push(Wire { key: Some(key.clone()), source });
+        }
+    }
+    Ok(Node { id: id.to_owned(), type_name, kind, seed: node_seed(document_seed, id), wires })
+}
+
+fn node_seed(document_seed: u32, id: &str) -> u32 {
+    id.encode_utf16().fold(document_seed, |seed, unit| (seed ^ u32::from(unit)).wrapping_mul(0x9E37_79B1).wrapping_add(1))
+}
+
+fn read_outputs(json: &Json<'_>, ids: &Ids<'_>) -> Read<Vec<(&'static str, usize)>> {
+    let slots = json.object(&SLOTS)?;
+    let filled = SLOTS.into_iter().filter_map(|slot| Some(ids.find(&slots.optional(slot)?).map(|node| (slot, node))));
+    let outputs: Vec<(&str, usize)> = filled.collect::<Read<_>>()?;
+    if outputs.is_empty() {
+        return Err(json.error(format!("at least one of {} must name a node", SLOTS.join(", "))));
+    }
+    Ok(outputs)
+}
+
+fn read_alpha(root: &Object<'_>, has_base_color: bool, warnings: &mut Vec<GraphWarning>) -> Read<Alpha> {
+    let cutoff = root.optional("alphaTest").map(|json| json.number(Limits::UpTo(1.0))).transpose()?;
+    let coverage = root.optional("alphaCoverage").map_or(Ok(false), |json| json.boolean())?;
+    if cutoff.is_some() && !has_base_color {
+        warnings.push(GraphWarning { path: "alphaTest".into(), message: "there is no baseColor to cut out".into() });
+    }
+    match (coverage, cutoff) {
+        (true, Some(_)) => Err(root.error("alphaCoverage", "it cannot be true together with alphaTest")),
+        (true, None) if !has_base_color => Err(root.error("alphaCoverage", "it needs a baseColor output")),
+        (true, None) => Ok(Alpha::Blend),
+        (false, Some(cutoff)) => Ok(Alpha::Mask { cutoff }),
+        (false, None) => Ok(Alpha::Opaque),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn seeds_run_over_utf16_units() {
+        assert_eq!(super::node_seed(1337, "n1"), 3_529_814_602);
+        assert_eq!(super::node_seed(u32::MAX, "n1"), 4_056_098_436);
+        assert_eq!(super::node_seed(0, "😀x"), 4_221_678_472);
+    }
+}

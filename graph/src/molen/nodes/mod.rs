@@ -1,0 +1,71 @@
+//! The node types. Each keeps its fields, their checks and its lowering together.
+
+mod adjust;
+mod blend;
+mod coordinates;
+mod noise;
+mod normal;
+mod patterns;
+mod ramp;
+mod worley;
+
+use serde_json::{Map, Value};
+
+use super::json::{Json, Limits, Object, Read};
+use super::lower::Sampler;
+use super::signal::Signal;
+
+/// How often a pattern may repeat across the image.
+const SCALE: Limits = Limits::PositiveUpTo(1e6);
+const UNIT: Limits = Limits::UpTo(1.0);
+
+pub(super) trait Kind: std::fmt::Debug + Send + Sync {
+    fn inputs(&self) -> Inputs;
+
+    /// Whether it calls [`Sampler::tabulate`].
+    fn has_edges(&self) -> bool {
+        false
+    }
+
+    fn lower<'b>(&self, at: &mut Sampler<'_, '_, 'b>) -> Signal<'b>;
+}
+
+/// Which of its inputs a node reads.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Inputs {
+    None,
+    /// The main input, for which the coordinate stands in.
+    Point,
+    One,
+    Two,
+}
+
+type Reader = fn(&Json<'_>) -> Read<Box<dyn Kind>>;
+
+const TYPES: [(&str, Reader); 14] = [
+    ("const", adjust::read_constant),
+    ("uv", coordinates::read_uv),
+    ("uv-transform", coordinates::read_transform),
+    ("noise", noise::read),
+    ("worley", worley::read),
+    ("gradient", coordinates::read_gradient),
+    ("checker", patterns::read_checker),
+    ("bricks", patterns::read_bricks),
+    ("ramp", ramp::read),
+    ("blend", blend::read),
+    ("threshold", adjust::read_threshold),
+    ("invert", adjust::read_invert),
+    ("levels", adjust::read_levels),
+    ("height-to-normal", normal::read),
+];
+
+/// A node's type and parameters.
+pub(super) fn read(node: &Object<'_>) -> Read<(&'static str, Box<dyn Kind>)> {
+    let (name, reader) = node.required("type")?.choice(&TYPES.map(|entry| (entry.0, entry)))?;
+    let kind = match node.optional("params") {
+        Some(params) => reader(&params),
+        None if matches!(name, "uv" | "invert") => reader(&Json { path: String::new(), value: &Value::Object(Map::new()) }),
+        None => Err(node.error("params", "this field is required, if only as {}")),
+    };
+    Ok((name, kind?))
+}
