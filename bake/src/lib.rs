@@ -1,1 +1,17 @@
-//! The bake pipeline of matbake: from a graph to a texture set.
+//! The bake pipeline of matbake: from a graph to textures.
+
+mod backends;
+mod baker;
+mod delivery;
+mod error;
+mod png;
+mod program;
+mod report;
+
+pub use backends::Backend;
+pub use baker::{Bake, Baker, Resources, Texture};
+pub use delivery::Progress;
+pub use error::BakeError;
+pub use matbake_ir::Size;
+pub use program::{Options, lower};
+pub use report::{Report, Timings};

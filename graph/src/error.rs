@@ -54,7 +54,8 @@ pub(crate) fn suggestion(name: &str, valid: &[&str]) -> String {
     let comparable = |text: &str| printable(text).to_lowercase();
     let typed = comparable(name);
     let likeness = |candidate: &str| strsim::jaro_winkler(&typed, &comparable(candidate));
-    let nearest = valid.iter().rev().map(|&candidate| (likeness(candidate), candidate)).max_by(|a, b| a.0.total_cmp(&b.0));
+    let nearest =
+        valid.iter().rev().map(|&candidate| (likeness(candidate), candidate)).max_by(|a, b| a.0.total_cmp(&b.0));
     match nearest {
         Some((likeness, candidate)) if likeness > 0.75 => format!("; did you mean `{}`?", printable(candidate)),
         Some(_) if valid.len() <= 16 => {

@@ -1,1 +1,47 @@
-//! Bakes procedural material graphs into PBR textures, the same bytes on every backend.
+//! matbake bakes procedural material graphs into PBR textures.
+//!
+//! It compiles each graph to machine code, and gives the same bytes on every backend, machine and
+//! thread count.
+//!
+//! Read a [`Graph`], make a [`Baker`] from the [`Resources`] that it may use, and
+//! [`prepare`](Baker::prepare) a [`Bake`] with some [`Options`]:
+//!
+//! ```
+//! use matbake::{Baker, Graph, Options, Resources, Size};
+//!
+//! let graph = Graph::from_json(r#"{
+//!     "format": "molen/matgraph@1",
+//!     "nodes": [{"id": "clouds", "type": "noise", "params": {"octaves": 5}}],
+//!     "outputs": {"roughness": "clouds"}
+//! }"#)?;
+//!
+//! let mut options = Options::default();
+//! options.size = Some(Size::new(256, 128));
+//!
+//! let baker = Baker::new(&Resources::default())?;
+//! let (textures, report) = baker.prepare(&graph, &options)?.textures()?;
+//! assert_eq!(textures[0].map, "roughness");
+//! assert_eq!(textures[0].bytes.len(), 256 * 128 * 4);
+//! println!("{} ops on {}", report.ops, report.backend);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! The library never touches the disk. [`Bake::write_png`] streams each map into a writer of yours,
+//! band by band, so that even the largest image takes little memory:
+//!
+//! ```no_run
+//! # use matbake::{Baker, Graph, Options, Resources};
+//! # let (graph, baker) = (Graph::from_json("")?, Baker::new(&Resources::default())?);
+//! let bake = baker.prepare(&graph, &Options::default())?;
+//! bake.write_png(|map| std::fs::File::create(format!("{map}.png")))?;
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! # Features
+//!
+//! | feature | default | gives |
+//! |---|---|---|
+//! | `jit` | on | [`Backend::Cranelift`] |
+
+pub use matbake_bake::{Backend, Bake, BakeError, Baker, Options, Progress, Report, Resources, Size, Texture, Timings};
+pub use matbake_graph::{Alpha, Graph, GraphError, GraphWarning};

@@ -48,7 +48,8 @@ impl Document {
             Json { path: "format".into(), value }.choice(&[(FORMAT, ())])?;
         }
         let root = root.object(&["format", "size", "seed", "nodes", "outputs", "alphaTest", "alphaCoverage"])?;
-        root.optional("format").ok_or_else(|| root.error("format", format!("this field is required, as \"{FORMAT}\"")))?;
+        root.optional("format")
+            .ok_or_else(|| root.error("format", format!("this field is required, as \"{FORMAT}\"")))?;
 
         let size = root.optional("size").map(|size| size.array(|side| side.integer(1..=2048))).transpose()?;
         let [width, height] = size.unwrap_or([512; 2]).map(|side| side as u32);
@@ -124,7 +125,8 @@ fn read_node(node: &Object<'_>, ids: &Ids<'_>, document_seed: u32) -> Read<Node>
 }
 
 fn node_seed(document_seed: u32, id: &str) -> u32 {
-    id.encode_utf16().fold(document_seed, |seed, unit| (seed ^ u32::from(unit)).wrapping_mul(0x9E37_79B1).wrapping_add(1))
+    id.encode_utf16()
+        .fold(document_seed, |seed, unit| (seed ^ u32::from(unit)).wrapping_mul(0x9E37_79B1).wrapping_add(1))
 }
 
 fn read_outputs(json: &Json<'_>, ids: &Ids<'_>) -> Read<Vec<(&'static str, usize)>> {

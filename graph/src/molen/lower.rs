@@ -118,7 +118,8 @@ impl<'b> Lowering<'_, 'b> {
     fn has_edges(&mut self, at: usize) -> bool {
         let node = &self.nodes[at];
         let known = self.has_edges[at];
-        let has = known.unwrap_or_else(|| node.kind.has_edges() || wires_read(node).any(|wire| self.has_edges(wire.source)));
+        let has =
+            known.unwrap_or_else(|| node.kind.has_edges() || wires_read(node).any(|wire| self.has_edges(wire.source)));
         *self.has_edges[at].insert(has)
     }
 }
@@ -149,7 +150,9 @@ impl<'b> Sampler<'_, '_, 'b> {
     }
 
     pub fn uv(&self) -> [Real<'b>; 2] {
-        [0, 1].map(|axis| Real::Field((self.texel(axis) + (self.places[axis].offset as f32 + 0.5)) / self.side(axis) as f32))
+        [0, 1].map(|axis| {
+            Real::Field((self.texel(axis) + (self.places[axis].offset as f32 + 0.5)) / self.side(axis) as f32)
+        })
     }
 
     /// A function of u or v alone, worked out here in `f64` for every column or row.

@@ -13,7 +13,11 @@ use matbake_ir::expr::{Builder, Term};
 pub(super) enum Real<'b> {
     Exact(f64),
     /// `on` where the term is 1, and `off` where it is 0.
-    Either { when: Term<'b>, on: f64, off: f64 },
+    Either {
+        when: Term<'b>,
+        on: f64,
+        off: f64,
+    },
     Field(Term<'b>),
 }
 

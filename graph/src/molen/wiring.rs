@@ -53,7 +53,8 @@ fn chain_length(nodes: &[Node], at: usize, lengths: &mut [Option<usize>], trail:
         if lengths[wire.source].is_none()
             && let Some(start) = trail.iter().position(|&waiting| waiting == wire.source)
         {
-            let cycle: Vec<String> = trail[start..].iter().chain([&wire.source]).map(|&at| printable(&nodes[at].id)).collect();
+            let cycle: Vec<String> =
+                trail[start..].iter().chain([&wire.source]).map(|&at| printable(&nodes[at].id)).collect();
             return Err(GraphError::new(node.wire_path(wire), format!("cycle: {}", cycle.join(" -> "))));
         }
         length = length.max(1 + chain_length(nodes, wire.source, lengths, trail)?);

@@ -96,7 +96,9 @@ pub(super) fn read_levels(params: &Json<'_>) -> Read<Box<dyn Kind>> {
     let params = params.object(&["inMin", "inMax", "gamma", "outMin", "outMax"])?;
     let from = [params.number("inMin", 0.0, Limits::Any)?, params.number("inMax", 1.0, Limits::Any)?];
     if from[0] >= from[1] {
-        return Err(params.error("inMax", format!("it must be above inMin, but {:?} is not above {:?}", from[1], from[0])));
+        return Err(
+            params.error("inMax", format!("it must be above inMin, but {:?} is not above {:?}", from[1], from[0]))
+        );
     }
     Ok(Box::new(Levels {
         from,

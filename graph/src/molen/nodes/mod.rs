@@ -64,7 +64,9 @@ pub(super) fn read(node: &Object<'_>) -> Read<(&'static str, Box<dyn Kind>)> {
     let (name, reader) = node.required("type")?.choice(&TYPES.map(|entry| (entry.0, entry)))?;
     let kind = match node.optional("params") {
         Some(params) => reader(&params),
-        None if matches!(name, "uv" | "invert") => reader(&Json { path: String::new(), value: &Value::Object(Map::new()) }),
+        None if matches!(name, "uv" | "invert") => {
+            reader(&Json { path: String::new(), value: &Value::Object(Map::new()) })
+        }
         None => Err(node.error("params", "this field is required, if only as {}")),
     };
     Ok((name, kind?))

@@ -59,7 +59,8 @@ impl Kind for Noise {
                 let weight = (-0.5 * octave.weight) as f32;
                 per_texel = per_texel + (top * ((1.0 - down) * weight) + bottom * (down * weight));
             } else {
-                let [top, bottom] = [0.0, 1.0].map(|row| cell.hash([0.0, row], seed).mix(cell.hash([1.0, row], seed), across));
+                let [top, bottom] =
+                    [0.0, 1.0].map(|row| cell.hash([0.0, row], seed).mix(cell.hash([1.0, row], seed), across));
                 per_band = per_band + (top - 0.5) * octave.weight as f32;
                 per_texel = per_texel + (bottom - top) * (down * octave.weight as f32);
             }

@@ -1,0 +1,164 @@
+//! The planner: decides how often each value is computed, and where it waits in between.
+//!
+//! A value that depends on x alone, or on y alone, is computed here, once, into a table. What is
+//! left depends on both. Having the row values in hand, the planner knows on exactly which rows each
+//! one changes, so a value that reads only slow ones (a lattice row, a brick course) is kept from
+//! one row to the next. Values that change on the same rows form a stage. This is memoisation: no
+//! bit changes, and the planner knows nothing of nodes.
+//!
+//! An image is walked in tiles a few hundred columns wide, so that what is kept stays in cache.
+//! Each stage is cut into loops across the tile, which pass values on through strips.
+
+mod axes;
+mod loops;
+mod print;
+mod row_sets;
+mod stages;
+
+use std::ops::Range;
+
+use matbake_ir::cpu::Block;
+use matbake_ir::{Kernel, Value, Verified};
+
+use self::axes::Axes;
+pub(crate) use self::row_sets::RowSet;
+
+/// No loop takes more texels at a time than this. Tiles are multiples of it.
+pub(crate) const WIDEST_STEP: usize = 16;
+
+/// How often a value is computed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Rate {
+    /// Once.
+    Constant,
+    /// Once for each column.
+    Column,
+    /// Once for each row.
+    Row,
+    /// Once for each column in each band of rows over which its operands stay the same.
+    Band,
+    /// At every texel.
+    Texel,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Tuning {
+    widest_tile: usize,
+    /// About how many ops a loop has. Longer ones spill, and take longer per op to compile.
+    loop_ops: usize,
+    /// The most bytes for the values of one axis. Beyond that they are left to the loops.
+    axis_bytes: usize,
+    /// A loop that runs for this many texels repays the compile time of interleaved vectors.
+    pub hot_texels: usize,
+}
+
+impl Tuning {
+    pub const STARVED: Self = Self { widest_tile: WIDEST_STEP, loop_ops: 12, axis_bytes: 8 << 10, hot_texels: 0 };
+}
+
+impl Default for Tuning {
+    fn default() -> Self {
+        Self { widest_tile: 256, loop_ops: 250, axis_bytes: 64 << 20, hot_texels: 400_000 }
+    }
+}
+
+/// Where a loop finds a value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Home {
+    Constant(u32),
+    /// In this strip of the tile's column table.
+    Column(usize),
+    /// At this place in the row's table.
+    Row(usize),
+    /// In this strip of the thread's working memory, once its own loop has put it there.
+    Strip(usize),
+    /// Only where it is computed.
+    Nowhere,
+}
+
+pub(crate) struct Plan {
+    pub program: Verified,
+    pass: usize,
+    pub tuning: Tuning,
+    /// The columns in a tile.
+    pub tile: usize,
+    pub homes: Vec<Home>,
+    /// In an order in which each reads only earlier ones.
+    pub stages: Vec<Stage>,
+    pub loops: Vec<Loop>,
+    /// How many strips a thread needs.
+    pub strips: usize,
+    axes: Axes,
+    /// For each tile, for each column value, a strip.
+    columns: Vec<Block>,
+    /// For each row, its values.
+    rows: Vec<u32>,
+}
+
+/// Values that change on the same rows.
+pub(crate) struct Stage {
+    /// The rows on which they differ from the row above, or nothing for every row.
+    pub changes: Option<RowSet>,
+    pub loops: Range<usize>,
+}
+
+/// Code that runs across one row of a tile.
+pub(crate) struct Loop {
+    pub values: Vec<Value>,
+    /// For how many texels it runs, over the whole image.
+    pub texels: usize,
+}
+
+impl Plan {
+    pub fn new(program: &Verified, pass: usize, tuning: Tuning) -> Self {
+        let kernel = &program.kernels()[pass];
+        let axes = Axes::classify(program, kernel, tuning.axis_bytes);
+        let mut homes = axes.homes();
+        let rows = axes.row_table(program, kernel);
+        let groups = stages::group(kernel, &axes, &homes, &rows);
+        let (stages, loops) = loops::split(kernel, groups, tuning.loop_ops);
+        let strips = loops::assign_strips(kernel, &stages, &loops, &mut homes);
+        let tile = loops::tile_width(kernel, &stages, &loops, &homes, tuning.widest_tile);
+        let columns = axes.column_table(program, kernel, tile);
+        Self { program: program.clone(), pass, tuning, tile, homes, stages, loops, strips, axes, columns, rows }
+    }
+
+    pub fn kernel(&self) -> &Kernel {
+        &self.program.kernels()[self.pass]
+    }
+
+    /// The words from one strip to the next.
+    pub fn stride(&self) -> usize {
+        stride(self.tile)
+    }
+
+    /// The column strips of a tile.
+    pub fn columns(&self, tile: usize) -> &[u32] {
+        let words = self.axes.columns.len() * self.stride();
+        &Block::lanes(&self.columns)[tile * words..][..words]
+    }
+
+    pub fn row(&self, y: usize) -> &[u32] {
+        &self.rows[y * self.axes.rows.len()..][..self.axes.rows.len()]
+    }
+
+    pub fn table_bytes(&self) -> usize {
+        size_of_val(&self.columns[..]) + size_of_val(&self.rows[..])
+    }
+
+    pub fn rates(&self) -> Vec<Rate> {
+        let mut rates: Vec<Rate> = self.axes.rates().collect();
+        for stage in self.stages.iter().filter(|stage| stage.changes.is_some()) {
+            for value in self.loops[stage.loops.clone()].iter().flat_map(|body| &body.values) {
+                rates[value.index()] = Rate::Band;
+            }
+        }
+        rates
+    }
+}
+
+/// A cache line of slack keeps the strips from all falling into the same cache sets.
+fn stride(tile: usize) -> usize {
+    tile + 16
+}
