@@ -1,2 +1,28 @@
-//! The command line.
-fn main() {}
+//! The `matbake` command line. It is the only part of matbake that touches the disk.
+
+mod args;
+mod commands;
+mod console;
+mod failure;
+mod input;
+mod memory;
+mod names;
+mod signals;
+mod staging;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use self::args::{Arguments, Command};
+
+fn main() -> ExitCode {
+    let command = Arguments::parse().command;
+    let result = signals::install().and_then(|()| match command {
+        Command::Bake(args) => commands::bake::run(&args),
+        Command::Check(args) => commands::check::run(&args),
+        Command::Explain(args) => commands::explain::run(&args),
+    });
+    signals::exit_if_signalled();
+    result.map_or_else(|failure| failure.report(), |()| ExitCode::SUCCESS)
+}

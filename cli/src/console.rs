@@ -1,0 +1,43 @@
+//! Results go to stdout; messages and progress go to stderr. Neither can panic.
+
+use std::fmt::Display;
+use std::io::{self, BufWriter, ErrorKind, Write};
+use std::path::Path;
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+use crate::failure::Failure;
+
+/// A reader that has gone away, as `head` does, is no failure.
+pub fn print(text: impl Display) -> Result<(), Failure> {
+    let mut stdout = BufWriter::new(io::stdout().lock());
+    match write!(stdout, "{text}").and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+            Err(Failure::failed(format!("cannot write to stdout: {error}")))
+        }
+        _ => Ok(()),
+    }
+}
+
+pub fn print_json(report: &serde_json::Value) -> Result<(), Failure> {
+    print(format_args!("{report:#}\n"))
+}
+
+pub fn note(message: impl Display) {
+    // There is nowhere left to report a broken stderr.
+    let _ = writeln!(io::stderr().lock(), "{message}");
+}
+
+/// A path for a message, with any control characters escaped.
+pub fn shown(path: &Path) -> String {
+    let text = path.to_string_lossy();
+    text.chars().map(|c| if c.is_control() { c.escape_default().collect() } else { c.to_string() }).collect()
+}
+
+/// A bar that shows only on a terminal, and clears itself.
+pub fn progress_bar(length: u64) -> ProgressBar {
+    let style = ProgressStyle::with_template("{msg} {wide_bar} {percent:>3}% {eta} left");
+    ProgressBar::new(length)
+        .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
+        .with_finish(ProgressFinish::AndClear)
+}

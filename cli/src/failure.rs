@@ -1,0 +1,61 @@
+//! Why a command failed, and with which exit status.
+
+use std::fmt::Display;
+use std::path::Path;
+use std::process::ExitCode;
+
+use matbake::BakeError;
+
+use crate::console;
+
+/// Bad input outranks a failed bake when a command meets both.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Status {
+    Failed = 1,
+    BadInput = 2,
+}
+
+#[derive(Debug)]
+pub struct Failure {
+    status: Status,
+    messages: Vec<String>,
+}
+
+impl Failure {
+    /// A bake, a comparison or a write failed.
+    pub fn failed(message: impl Display) -> Self {
+        Self { status: Status::Failed, messages: vec![message.to_string()] }
+    }
+
+    pub fn bad_input(path: &Path, cause: impl Display) -> Self {
+        Self { status: Status::BadInput, messages: vec![format!("{}: {cause}", console::shown(path))] }
+    }
+
+    pub fn cannot_write(path: &Path, cause: impl Display) -> Self {
+        Self::failed(format!("cannot write {}: {cause}", console::shown(path)))
+    }
+
+    pub fn of_bake(input: &Path, error: &BakeError) -> Self {
+        let is_input = matches!(error, BakeError::Graph(_) | BakeError::Memory { .. });
+        Self { status: if is_input { Status::BadInput } else { Status::Failed }, ..Self::bad_input(input, error) }
+    }
+
+    /// All of them as one, if there are any.
+    pub fn gather(failures: impl IntoIterator<Item = Self>) -> Result<(), Self> {
+        let joined = failures.into_iter().reduce(|mut all, next| {
+            all.status = all.status.max(next.status);
+            all.messages.extend(next.messages);
+            all
+        });
+        joined.map_or(Ok(()), Err)
+    }
+
+    pub fn message(&self) -> String {
+        self.messages.join("\n")
+    }
+
+    pub fn report(self) -> ExitCode {
+        self.messages.iter().for_each(|message| console::note(format_args!("error: {message}")));
+        ExitCode::from(self.status as u8)
+    }
+}

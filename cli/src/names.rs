@@ -1,0 +1,63 @@
+//! The name of a bake, which is also its folder. A name must work on every system.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use crate::console;
+use crate::failure::Failure;
+use crate::staging::BOOKKEEPING;
+
+const SUFFIXES: [&str; 3] = [".matgraph.json", ".json", ".ron"];
+
+/// The file's name without its suffix.
+pub fn of(input: &Path) -> String {
+    let file = input.file_name().unwrap_or_default().to_string_lossy();
+    let stem = SUFFIXES.iter().find_map(|suffix| {
+        let (stem, end) = file.split_at_checked(file.len().checked_sub(suffix.len())?)?;
+        end.eq_ignore_ascii_case(suffix).then_some(stem)
+    });
+    stem.unwrap_or(&file).to_owned()
+}
+
+/// The names taken so far, by their lower-case form.
+#[derive(Default)]
+pub struct Names<'a>(HashMap<String, &'a Path>);
+
+impl<'a> Names<'a> {
+    pub fn claim(&mut self, input: &'a Path) -> Result<(), Failure> {
+        let name = of(input);
+        let refuse = |fault: &str| Failure::bad_input(input, format!("its name, {name:?}, {fault}; rename the file"));
+        if let Some(fault) = fault(&name) {
+            return Err(refuse(fault));
+        }
+        match self.0.insert(name.to_lowercase(), input) {
+            Some(other) => {
+                Err(refuse(&format!("is the same as that of {}, or differs only in case", console::shown(other))))
+            }
+            None => Ok(()),
+        }
+    }
+}
+
+fn fault(name: &str) -> Option<&'static str> {
+    Some(match name {
+        "" => "is empty",
+        "." | ".." => "leads outside its own folder",
+        _ if name.eq_ignore_ascii_case(BOOKKEEPING) => "is the folder that matbake keeps for itself",
+        _ if name.contains(char::REPLACEMENT_CHARACTER) => "is not valid Unicode",
+        _ if name.contains(|c: char| c.is_control() || r#"<>:"/\|?*"#.contains(c)) => {
+            "has a character that is reserved on Windows"
+        }
+        _ if name.ends_with(['.', ' ']) => "ends in a dot or a space, which Windows drops",
+        _ if is_windows_device(name) => "is reserved on Windows",
+        _ => return None,
+    })
+}
+
+/// Windows reserves these with any extension.
+fn is_windows_device(name: &str) -> bool {
+    let stem = name.split('.').next().unwrap_or(name).trim_end().to_ascii_uppercase();
+    let port = stem.strip_prefix("COM").or_else(|| stem.strip_prefix("LPT"));
+    matches!(&*stem, "CON" | "PRN" | "AUX" | "NUL" | "CONIN$" | "CONOUT$")
+        || port.is_some_and(|number| number.chars().count() == 1 && "123456789¹²³".contains(number))
+}

@@ -1,0 +1,53 @@
+use std::num::NonZeroUsize;
+
+use matbake::{Backend, Baker, Graph, Options, Resources, Size, Texture};
+use serde_json::{Value, json};
+
+pub fn baker(backend: Backend, threads: usize) -> Baker {
+    let mut resources = Resources::default();
+    resources.backend = backend;
+    resources.threads = NonZeroUsize::new(threads);
+    Baker::new(&resources).expect("the threads start")
+}
+
+pub fn sized(width: u32, height: u32) -> Options {
+    let mut options = Options::default();
+    options.size = Some(Size::new(width, height));
+    options
+}
+
+pub fn textures(baker: &Baker, graph: &Graph, options: &Options) -> Vec<Texture> {
+    baker.prepare(graph, options).and_then(|bake| bake.textures()).expect("the graph bakes").0
+}
+
+pub fn png_files(baker: &Baker, graph: &Graph, options: &Options) -> Vec<Vec<u8>> {
+    let mut files = vec![Vec::new(); graph.maps().len()];
+    let mut writers = files.iter_mut();
+    let bake = baker.prepare(graph, options).expect("the graph lowers");
+    bake.write_png(|_| Ok(writers.next().expect("a writer for each map"))).expect("the graph bakes");
+    files
+}
+
+pub fn decode(file: &[u8]) -> (Size, Vec<u8>) {
+    let mut reader = png::Decoder::new(std::io::Cursor::new(file)).read_info().expect("a PNG header");
+    assert_eq!(reader.output_color_type(), (png::ColorType::Rgba, png::BitDepth::Eight));
+    let mut bytes = vec![0; reader.output_buffer_size().expect("a small image")];
+    let frame = reader.next_frame(&mut bytes).expect("valid image data");
+    (Size::new(frame.width, frame.height), bytes)
+}
+
+/// A document whose base colour is the node `out`.
+pub fn document(nodes: Value) -> Value {
+    json!({"format": "molen/matgraph@1", "size": [16, 16], "nodes": nodes, "outputs": {"baseColor": "out"}})
+}
+
+pub fn graph(nodes: Value) -> Graph {
+    Graph::from_json(&document(nodes).to_string()).expect("a valid graph")
+}
+
+/// `source`, under `count` nodes that each read the one before.
+pub fn chain(source: &str, link: &str, count: usize) -> Value {
+    let name = |at: usize| if at == count { "out".to_owned() } else { format!("n{at}") };
+    let links = (1..=count).map(|at| json!({"id": name(at), "type": link, "input": name(at - 1), "params": {}}));
+    [json!({"id": "n0", "type": source, "params": {}})].into_iter().chain(links).collect()
+}
