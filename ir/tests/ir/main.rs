@@ -1,0 +1,6 @@
+//! The IR through its public API. Tests that need to run a program are in `matbake-interp`.
+
+mod builder;
+mod ops;
+mod text;
+mod verifier;

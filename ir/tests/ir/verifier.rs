@@ -1,0 +1,65 @@
+//! Each rule of the verifier.
+
+use matbake_ir::{Alu, Op, Pass, Program, Size, Value};
+
+/// `|` ends a line. A 4 × 4 plane `p0` exists, and `v0` to `v2` are x, 1.0 and a mask.
+fn refusal(statements: &str) -> String {
+    let start = "matbake-ir 1|pass 4x4|a = x|plane p0 = a|pass 4x4|v0 = x|v1 = const f32 1|v2 = const mask true|";
+    let program: Program = format!("{start}{statements}").replace('|', "\n").parse().expect("valid text");
+    program.verify().expect_err(statements).to_string()
+}
+
+#[test]
+fn errors_show_the_instruction() {
+    assert_eq!(refusal("a = add v1 v0"), "pass 1, `v3 = add v1 v0`: v0 is u32, where f32 is needed");
+    assert_eq!(refusal("output a = v2"), "pass 1, `output a = v2`: a mask cannot be stored");
+}
+
+#[test]
+fn every_rule_is_enforced() {
+    for (statements, reason) in [
+        ("a = const f32 NaN", "outside the number domain"),
+        ("a = const f32 1e30", "outside the number domain"),
+        ("a = const mask 0x1", "0 or all ones"),
+        ("table t0 f32 1e-40", "outside the number domain"),
+        ("table t0 u32", "from 1 to"),
+        ("table t0 mask true", "cannot hold masks"),
+        ("pass 0x4", "from 1 to 16384"),
+        ("pass 4x16385", "from 1 to 16384"),
+        ("a = shl v0 v0", "a constant below 32"),
+        ("a = const u32 32|b = shr v0 a", "a constant below 32"),
+        ("a = lookup t0 v0", "no table t0"),
+        ("a = load p1 v0 v0|plane p1 = a", "no earlier pass writes p1"),
+        ("a = tap p0 v0 v0", "the same for every texel"),
+        ("pass 4x5|a = const u32 0|b = tap p0 a a", "a plane of the pass's size"),
+        ("plane p0 = v0", "this must be p1"),
+        ("output a/b = v0", "made of letters"),
+        ("output a = v0|output a = v1", "another output"),
+        ("i = loop 0", "from 1 to 32768 rounds"),
+        ("i = loop 2|c = carry i v1", "a next for each carry"),
+        ("c = carry v0 v1", "no loop is open"),
+        ("i = loop 2|j = loop 2", "do not nest"),
+        ("i = loop 2|a = x|c = carry i v1", "before the body"),
+        ("i = loop 2|c = carry i i", "must come before the loop"),
+        ("i = loop 2|c = carry i v1|n = next c v0", "where f32 is needed"),
+        ("i = loop 2|c = carry i v1|d = carry i v1|n = next d c", "in order"),
+        ("i = loop 2|c = carry i v1|d = carry i v1|n = next c d|m = next d n", "another next"),
+        ("i = loop 2|c = carry i v1|d = carry i v1|n = next c d|a = x", "stand together"),
+        ("i = loop 2|c = carry i v1|n = next c c|a = neg c", "a loop that has ended"),
+        ("i = loop 2|c = carry i v1|n = next c c|output a = i", "a loop that has ended"),
+    ] {
+        let message = refusal(statements);
+        assert!(message.contains(reason), "{statements}: {message}");
+    }
+}
+
+#[test]
+fn operands_must_exist() {
+    for args in [&[][..], &[Value(0)], &[Value(7)]] {
+        let mut pass = Pass::new(Size::new(1, 1));
+        pass.push(Op::Alu(Alu::Neg), args);
+        let mut program = Program::default();
+        program.passes.push(pass);
+        assert!(program.verify().unwrap_err().reason.contains("is not defined before this"));
+    }
+}
