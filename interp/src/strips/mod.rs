@@ -7,7 +7,7 @@ use std::ops::Range;
 use matbake_ir::cpu::{BandKernel, Block, LANES, Plane, Rows, Runner};
 use matbake_ir::{Backend, BackendError, Executable, Kernel, Op, Parallelism, Verified};
 
-use self::registers::Registers;
+use self::registers::{Decoded, Registers};
 
 /// Long enough to spread the cost of dispatching an op, and short enough for the first-level cache.
 const STRIP_BLOCKS: usize = 8;
@@ -58,10 +58,10 @@ impl Strips {
             self.steps(done..span.body.start, place, planes, file);
             for round in 1..=span.rounds {
                 self.steps(span.body.start..span.nexts.end, place, planes, file);
-                file[self.registers.of[span.counter.index()]].fill(Block::splat(round));
+                file[self.registers.of(span.counter.index())].fill(Block::splat(round));
                 if round < span.rounds {
                     for (carry, next) in span.carries.clone().zip(span.nexts.clone()) {
-                        file.swap(self.registers.of[carry], self.registers.of[next]);
+                        file.swap(self.registers.of(carry), self.registers.of(next));
                     }
                 }
             }
@@ -71,18 +71,15 @@ impl Strips {
     }
 
     fn steps(&self, steps: Range<usize>, place: Place, planes: &[Option<Plane>], file: &mut [Vec<Block>]) {
-        for (step, &register) in self.kernel().steps[steps.clone()].iter().zip(&self.registers.of[steps]) {
-            if matches!(step.op(), Op::Const(..)) {
+        for &Decoded { op, guards, result: register, operands } in &self.registers.steps[steps] {
+            if matches!(op, Op::Const(..)) {
                 continue;
             }
             let mut result = std::mem::take(&mut file[register]);
             let out = &mut result[..place.blocks];
-            let mut args: [&[Block]; 3] = [&[const { Block::splat(0) }]; 3];
-            for (strip, arg) in args.iter_mut().zip(step.args()) {
-                *strip = &file[self.registers.of[arg.index()]];
-            }
-            match step.op() {
-                Op::Alu(alu) => alu.eval_strip(step.guards, args, out),
+            let args = operands.map(|operand| &file[operand][..]);
+            match op {
+                Op::Alu(alu) => alu.eval_strip(guards, args, out),
                 op => {
                     for (at, out) in out.iter_mut().enumerate() {
                         let [a, b] = [args[0], args[1]].map(|strip| block(strip, at));
@@ -140,7 +137,7 @@ impl BandKernel for Strips {
                 let blocks = (width - x).div_ceil(LANES).min(self.blocks);
                 self.strip(Place { x: x as u32, y, blocks }, planes, file);
                 for (rows, store) in stores.iter_mut().zip(&self.kernel().stores) {
-                    let strip = &file[self.registers.of[store.value.index()]];
+                    let strip = &file[self.registers.of(store.value.index())];
                     for at in 0..blocks {
                         rows.write(x + at * LANES, row, &block(strip, at).0);
                     }

@@ -1,12 +1,22 @@
 //! Gives each value a strip, and reuses strips so that the working set stays in cache.
 
-use matbake_ir::{Kernel, Op};
+use matbake_ir::{Guards, Kernel, Op};
+
+/// The register that stands in for operands that an op does not have.
+const SPARE: usize = 0;
 
 pub(super) struct Registers {
-    /// The register of each value.
-    pub of: Vec<usize>,
+    pub steps: Vec<Decoded>,
     /// For each register, the bits that it always holds, if it is a constant's.
     pub constants: Vec<Option<u32>>,
+}
+
+/// A step, with registers in place of values.
+pub(super) struct Decoded {
+    pub op: Op,
+    pub guards: Guards,
+    pub result: usize,
+    pub operands: [usize; 3],
 }
 
 impl Registers {
@@ -15,21 +25,29 @@ impl Registers {
         by_death.sort_unstable();
         let mut dying = by_death.into_iter().peekable();
 
-        let mut registers = Self { of: Vec::with_capacity(kernel.steps.len()), constants: Vec::new() };
+        let mut registers = Self { steps: Vec::with_capacity(kernel.steps.len()), constants: vec![Some(0)] };
         let mut free: Vec<usize> = Vec::new();
         for (at, step) in kernel.steps.iter().enumerate() {
             let constant = if let Op::Const(_, bits) = step.op() { Some(bits) } else { None };
             let reused = if constant.is_none() { free.pop() } else { None };
-            registers.of.push(reused.unwrap_or(registers.constants.len()));
-            if reused.is_none() {
+            let result = reused.unwrap_or_else(|| {
                 registers.constants.push(constant);
-            }
+                registers.constants.len() - 1
+            });
+            let operands =
+                std::array::from_fn(|arg| step.args().get(arg).map_or(SPARE, |arg| registers.of(arg.index())));
+            registers.steps.push(Decoded { op: step.op(), guards: step.guards, result, operands });
             // Operands are freed only now, so a result never shares a register with one.
             while let Some((_, value)) = dying.next_if(|&(last_use, _)| last_use == at) {
-                free.extend(Some(registers.of[value]).filter(|&register| registers.constants[register].is_none()));
+                free.extend(Some(registers.of(value)).filter(|&register| registers.constants[register].is_none()));
             }
         }
         registers
+    }
+
+    /// The register of a step's result.
+    pub fn of(&self, step: usize) -> usize {
+        self.steps[step].result
     }
 }
 
