@@ -90,6 +90,7 @@ macro_rules! alu_table {
             }
 
             /// The types of the operands.
+            #[inline]
             pub const fn operands(self) -> &'static [Type] {
                 match self { $(Self::$variant => &[$(<$arg_ty>::TYPE),+],)+ }
             }

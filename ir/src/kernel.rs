@@ -81,11 +81,13 @@ pub struct Kernel {
 
 impl Kernel {
     /// The instruction that gives `value`.
+    #[inline]
     pub fn step(&self, value: Value) -> &Step {
         &self.steps[value.index()]
     }
 
     /// The loop that opens at, closes at or surrounds instruction number `at`.
+    #[inline]
     pub fn loop_at(&self, at: usize) -> Option<&LoopSpan> {
         let found = self.loops.get(self.loops.partition_point(|span| span.nexts.end <= at))?;
         (found.counter.index() <= at).then_some(found)
@@ -110,11 +112,13 @@ pub struct Step {
 
 impl Step {
     /// What it does.
+    #[inline]
     pub const fn op(&self) -> Op {
         self.inst.op()
     }
 
     /// Its operands.
+    #[inline]
     pub fn args(&self) -> &[Value] {
         self.inst.args()
     }

@@ -14,6 +14,7 @@ macro_rules! id {
 
         impl $name {
             /// The position in its list.
+            #[inline]
             pub const fn index(self) -> usize {
                 self.0 as usize
             }
@@ -174,6 +175,7 @@ impl Op {
     }
 
     /// How many operands it takes.
+    #[inline]
     pub const fn arity(self) -> usize {
         match self {
             Self::Const(..) | Self::X | Self::Y | Self::Loop(_) => 0,
@@ -206,11 +208,13 @@ impl Inst {
     }
 
     /// What it does.
+    #[inline]
     pub const fn op(&self) -> Op {
         self.op
     }
 
     /// Its operands.
+    #[inline]
     pub fn args(&self) -> &[Value] {
         &self.args[..self.op.arity()]
     }
