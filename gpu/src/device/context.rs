@@ -1,0 +1,204 @@
+//! An open device, and the one place where wgpu's failures become errors.
+
+use std::any::Any;
+use std::ops::Deref;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
+
+use matbake_ir::{BackendError, Sink};
+
+use super::Faults;
+
+/// How long a wait lasts before it asks the sink whether to stop.
+const WAIT_SLICE: Duration = Duration::from_millis(50);
+
+/// A submission is meant to take a fraction of a second. After this long the device has hung.
+const PATIENCE: Duration = Duration::from_secs(120);
+
+const LOST: &str = "the GPU device was lost";
+const OUT_OF_MEMORY: &str = "the GPU is out of memory";
+
+pub(super) struct Context {
+    pub device: wgpu::Device,
+    pub queue: wgpu::Queue,
+    /// Why the device can no longer be used.
+    fatal: Arc<OnceLock<String>>,
+    allocated_bytes: Arc<AtomicU64>,
+    submissions: AtomicU64,
+    faults: OnceLock<Faults>,
+}
+
+impl Context {
+    pub fn open(adapter: &wgpu::Adapter) -> Result<Self, BackendError> {
+        let descriptor = wgpu::DeviceDescriptor { required_limits: adapter.limits(), ..Default::default() };
+        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
+            .map_err(|error| BackendError::Unavailable(format!("the device could not be opened: {error}")))?;
+        let fatal: Arc<OnceLock<String>> = Arc::default();
+        let (on_loss, on_error) = (fatal.clone(), fatal.clone());
+        device.set_device_lost_callback(move |_, cause| {
+            on_loss.get_or_init(|| format!("{LOST}{}{cause}", if cause.is_empty() { "" } else { ": " }));
+        });
+        // Without a handler, an error outside every scope would panic.
+        device.on_uncaptured_error(Arc::new(move |error| {
+            on_error.get_or_init(|| describe_error(&error));
+        }));
+        let (allocated_bytes, submissions, faults) = Default::default();
+        Ok(Self { device, queue, fatal, allocated_bytes, submissions, faults })
+    }
+
+    /// Makes the faults take effect from now on.
+    pub fn inject(&self, faults: Faults) {
+        self.submissions.store(0, Ordering::Relaxed);
+        self.faults.get_or_init(|| faults);
+    }
+
+    /// Runs calls into wgpu, which reports failure through error scopes, through a callback and,
+    /// when a wait meets a lost device, by panicking. Scopes are per thread, so concurrent runs do
+    /// not see each other's errors.
+    pub fn checked<T>(&self, calls: impl FnOnce() -> T) -> Result<T, BackendError> {
+        self.check_usable()?;
+        let filters = [wgpu::ErrorFilter::Validation, wgpu::ErrorFilter::Internal, wgpu::ErrorFilter::OutOfMemory];
+        let scopes = filters.map(|filter| self.device.push_error_scope(filter));
+        let result = catch_unwind(AssertUnwindSafe(calls));
+        // Exhausted memory comes out first, since validation errors follow from it.
+        let errors: Vec<_> = scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
+        if let Err(panic) = &result {
+            self.fatal.get_or_init(|| format!("the GPU driver failed: {}", describe_panic(panic.as_ref())));
+        }
+        self.check_usable()?;
+        match (errors.first(), result) {
+            (None, Ok(value)) => Ok(value),
+            (error, _) => Err(self.failure(&error.map(describe_error).unwrap_or_default())),
+        }
+    }
+
+    /// The error for a call that failed. A lost device is the likeliest cause of any symptom, and
+    /// wgpu may not announce the loss before its queue has been waited for.
+    pub fn failure(&self, symptom: &str) -> BackendError {
+        let wait = wgpu::PollType::Wait { submission_index: None, timeout: Some(Duration::from_secs(2)) };
+        drop(catch_unwind(AssertUnwindSafe(|| self.device.poll(wait))));
+        BackendError::Failed(self.fatal.get().map_or(symptom, String::as_str).to_owned())
+    }
+
+    fn check_usable(&self) -> Result<(), BackendError> {
+        self.fatal.get().map_or(Ok(()), |cause| Err(BackendError::Failed(cause.clone())))
+    }
+
+    pub fn buffer(&self, bytes: u64, usage: wgpu::BufferUsages) -> Result<Buffer, BackendError> {
+        let before = self.allocated_bytes.fetch_add(bytes, Ordering::Relaxed);
+        let share = Share { bytes, of: self.allocated_bytes.clone() };
+        let descriptor = wgpu::BufferDescriptor { label: None, size: bytes, usage, mapped_at_creation: false };
+        let handle = match self.faults.get().and_then(|faults| faults.memory_bytes) {
+            Some(available) if before + bytes > available => Err(BackendError::Failed(OUT_OF_MEMORY.into())),
+            _ => self.checked(|| self.device.create_buffer(&descriptor)),
+        };
+        handle.map(|handle| Buffer { handle, _share: share }).map_err(|error| match error {
+            BackendError::Failed(cause) if cause == OUT_OF_MEMORY => {
+                BackendError::Failed(format!("{cause}: {bytes} bytes were needed beside {before} in use"))
+            }
+            other => other,
+        })
+    }
+
+    /// Buffers of these sizes. Those in `spare` that fit are reused, and the rest are freed first.
+    pub fn recycle(
+        &self,
+        mut spare: Vec<Buffer>,
+        sizes: &[u64],
+        usage: wgpu::BufferUsages,
+    ) -> Result<Vec<Buffer>, BackendError> {
+        let take =
+            |&bytes: &u64| spare.iter().rposition(|buffer| buffer.size() == bytes).map(|at| spare.swap_remove(at));
+        let reused: Vec<Option<Buffer>> = sizes.iter().map(take).collect();
+        drop(spare);
+        reused
+            .into_iter()
+            .zip(sizes)
+            .map(|(reused, &bytes)| reused.map_or_else(|| self.buffer(bytes, usage), Ok))
+            .collect()
+    }
+
+    /// Submits the commands that `record` encodes.
+    pub fn submit(
+        &self,
+        record: impl FnOnce(&mut wgpu::CommandEncoder),
+    ) -> Result<wgpu::SubmissionIndex, BackendError> {
+        let earlier = self.submissions.fetch_add(1, Ordering::Relaxed);
+        let submitted = self.checked(|| {
+            if self.faults.get().is_some_and(|faults| faults.lose_device_after == Some(earlier)) {
+                self.device.destroy();
+            }
+            let mut encoder = self.device.create_command_encoder(&Default::default());
+            record(&mut encoder);
+            self.queue.submit([encoder.finish()])
+        })?;
+        // A refusal that no scope explains can only be a loss.
+        submitted.ok_or_else(|| self.failure(LOST))
+    }
+
+    /// Waits until a submission has run and `settled` holds. Callbacks may run on any thread that
+    /// polls, so the first does not imply the second.
+    pub fn wait(
+        &self,
+        submission: &wgpu::SubmissionIndex,
+        sink: &dyn Sink,
+        settled: impl Fn() -> bool,
+    ) -> Result<(), BackendError> {
+        let start = Instant::now();
+        loop {
+            if sink.should_stop() {
+                return Err(BackendError::Stopped);
+            }
+            let wait = wgpu::PollType::Wait { submission_index: Some(submission.clone()), timeout: Some(WAIT_SLICE) };
+            match self.checked(|| self.device.poll(wait))? {
+                Ok(_) if settled() => return Ok(()),
+                Ok(_) | Err(wgpu::PollError::Timeout) => std::thread::yield_now(),
+                Err(error) => return Err(self.failure(&format!("waiting for the GPU failed: {error}"))),
+            }
+            if start.elapsed() > PATIENCE {
+                self.fatal.get_or_init(|| format!("the GPU did not answer within {} s", PATIENCE.as_secs()));
+            }
+        }
+    }
+}
+
+fn describe_error(error: &wgpu::Error) -> String {
+    match error {
+        wgpu::Error::OutOfMemory { .. } => OUT_OF_MEMORY.into(),
+        other => {
+            format!("the GPU refused the work: {}", other.to_string().split_whitespace().collect::<Vec<_>>().join(" "))
+        }
+    }
+}
+
+fn describe_panic(panic: &(dyn Any + Send)) -> &str {
+    let formatted = panic.downcast_ref::<String>().map(String::as_str);
+    formatted.or_else(|| panic.downcast_ref::<&str>().copied()).unwrap_or("no cause was given")
+}
+
+/// A buffer that counts towards the memory in use.
+pub(super) struct Buffer {
+    handle: wgpu::Buffer,
+    _share: Share,
+}
+
+impl Deref for Buffer {
+    type Target = wgpu::Buffer;
+
+    fn deref(&self) -> &wgpu::Buffer {
+        &self.handle
+    }
+}
+
+struct Share {
+    bytes: u64,
+    of: Arc<AtomicU64>,
+}
+
+impl Drop for Share {
+    fn drop(&mut self) {
+        self.of.fetch_sub(self.bytes, Ordering::Relaxed);
+    }
+}

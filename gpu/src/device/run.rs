@@ -1,0 +1,158 @@
+//! One run of a compiled program: its passes in order, each tile by tile.
+
+use std::ops::Range;
+
+use matbake_ir::{BackendError, Parallelism, PlaneId, Sink, Target};
+use rustc_hash::FxHashMap;
+
+use super::context::Buffer;
+use super::executable::{Compiled, CompiledStage, page_sizes};
+use super::readback::Readback;
+use super::recorder::{Recorder, Tile, Transfer};
+use super::tiling::Tiling;
+use crate::emit::Binding;
+use crate::plan::Source;
+
+pub(super) fn run(compiled: &Compiled, sink: &dyn Sink, parallelism: Parallelism) -> Result<(), BackendError> {
+    let context = &*compiled.context;
+    let tilings = compiled.tilings(parallelism.threads());
+    // A binding cannot be empty.
+    let scratch_bytes = tilings.iter().map(|tiling| tiling.scratch_bytes).fold(4, u64::max);
+    let mut run = Run {
+        compiled,
+        recorder: Recorder::new(context, sink, compiled.limits.submission_ops)?,
+        readback: Readback::new(context, sink, parallelism),
+        scratch: context.buffer(scratch_bytes, wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC)?,
+        planes: FxHashMap::default(),
+        bind_groups: FxHashMap::default(),
+    };
+    for (pass, tiling) in tilings.into_iter().enumerate() {
+        run.turn_over_planes(pass)?;
+        run.pass(pass, tiling)?;
+    }
+    run.readback.finish()?;
+    run.recorder.finish()
+}
+
+/// What decides the buffers that a dispatch of the running pass binds.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct BindKey {
+    stage: usize,
+    written_page: usize,
+    gathered_page: usize,
+}
+
+struct Run<'a> {
+    compiled: &'a Compiled,
+    recorder: Recorder<'a>,
+    readback: Readback<'a>,
+    scratch: Buffer,
+    /// The pages of the planes that are alive.
+    planes: FxHashMap<PlaneId, Vec<Buffer>>,
+    bind_groups: FxHashMap<BindKey, wgpu::BindGroup>,
+}
+
+impl Run<'_> {
+    /// Frees the planes that have had their last reader, and makes those that `pass` writes.
+    ///
+    /// The device runs commands in order, so a new plane can have a dead one's pages at once.
+    fn turn_over_planes(&mut self, pass: usize) -> Result<(), BackendError> {
+        let plan = &self.compiled.plan;
+        self.bind_groups.clear();
+        let dead = self.planes.extract_if(|plane, _| plan.program.planes()[plane.index()].last_reader < pass);
+        let spare = dead.flat_map(|(_, pages)| pages).collect();
+        let written = plan.program.kernels()[pass].stores.iter().filter_map(|store| match store.target {
+            Target::Plane(plane) => Some(plane),
+            Target::Output(_) => None,
+        });
+        let sizes: Vec<u64> =
+            written.clone().flat_map(|plane| page_sizes(&plan.layout, Source::Plane(plane))).collect();
+        let mut pages = self.compiled.context.recycle(spare, &sizes, wgpu::BufferUsages::STORAGE)?.into_iter();
+        for plane in written {
+            self.planes.insert(plane, pages.by_ref().take(plan.layout.pages(Source::Plane(plane))).collect());
+        }
+        Ok(())
+    }
+
+    fn pass(&mut self, pass: usize, tiling: Tiling) -> Result<(), BackendError> {
+        let kernel = &self.compiled.plan.program.kernels()[pass];
+        if kernel.outputs.is_empty() {
+            return tiling.batches().flat_map(|batch| tiling.tiles(batch)).try_for_each(|tile| self.tile(pass, tile));
+        }
+        for batch in tiling.batches() {
+            let buffers = self.readback.buffers(kernel, tiling.batch)?;
+            for tile in tiling.tiles(batch.clone()) {
+                let (bytes, offset) = (4 * tile.len() as u64, 4 * u64::from(tile.start - batch.start));
+                self.tile(pass, tile)?;
+                self.recorder.copy(buffers.iter().zip(0..).map(|(buffer, slot)| Transfer {
+                    from: (wgpu::Buffer::clone(&self.scratch), slot * bytes),
+                    to: (wgpu::Buffer::clone(buffer), offset),
+                    bytes,
+                }));
+            }
+            self.readback.push(kernel, batch, buffers, self.recorder.submit()?)?;
+        }
+        Ok(())
+    }
+
+    /// Records every stage of the pass over these texels.
+    fn tile(&mut self, pass: usize, texels: Range<u32>) -> Result<(), BackendError> {
+        for phase in &self.compiled.plan.passes[pass].phases {
+            let (rounds, at_once) = phase.repeat.map_or((1, 1), |repeat| (repeat.rounds, repeat.rounds_per_dispatch));
+            for first_round in (0..rounds).step_by(at_once as usize) {
+                let end_round = rounds.min(first_round + at_once);
+                let tile = Tile { first: texels.start, count: texels.len() as u32, first_round, end_round, page: 0 };
+                phase.stages.clone().try_for_each(|stage| self.stage(pass, stage, tile))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn stage(&mut self, pass: usize, stage: usize, tile: Tile) -> Result<(), BackendError> {
+        let (plan, compiled) = (&self.compiled.plan, &self.compiled.stages[pass][stage]);
+        let ops =
+            plan.passes[pass].stages[stage].work * u64::from(tile.count) * u64::from(tile.end_round - tile.first_round);
+        let written_page = (tile.first / plan.layout.page_words) as usize;
+        let dispatches = match compiled.bindings[..] {
+            [Binding::Gather(source)] => plan.layout.pages(source),
+            _ => 1,
+        };
+        for gathered_page in 0..dispatches {
+            let buffers = self.bind_group(compiled, BindKey { stage, written_page, gathered_page })?;
+            self.recorder.dispatch(
+                &compiled.pipeline.handle,
+                buffers,
+                Tile { page: gathered_page as u32, ..tile },
+                ops,
+            )?;
+        }
+        Ok(())
+    }
+
+    fn bind_group(&mut self, stage: &CompiledStage, key: BindKey) -> Result<wgpu::BindGroup, BackendError> {
+        if let Some(group) = self.bind_groups.get(&key) {
+            return Ok(group.clone());
+        }
+        let pages = stage.bindings.iter().map(|&binding| match binding {
+            Binding::Read(source, page) => self.page(source, page),
+            Binding::Gather(source) => self.page(source, key.gathered_page),
+            Binding::Write(plane) => self.page(Source::Plane(plane), key.written_page),
+        });
+        let resources = [self.recorder.tile_binding(), self.scratch.as_entire_binding()].into_iter().chain(pages);
+        let entries: Vec<_> =
+            resources.zip(0..).map(|(resource, binding)| wgpu::BindGroupEntry { binding, resource }).collect();
+        let descriptor = wgpu::BindGroupDescriptor { label: None, layout: &stage.pipeline.layout, entries: &entries };
+        let context = &self.compiled.context;
+        let group = context.checked(|| context.device.create_bind_group(&descriptor))?;
+        self.bind_groups.insert(key, group.clone());
+        Ok(group)
+    }
+
+    fn page(&self, source: Source, page: usize) -> wgpu::BindingResource<'_> {
+        let pages = match source {
+            Source::Plane(plane) => &self.planes[&plane],
+            Source::Heap(heap) => &self.compiled.heaps[heap],
+        };
+        pages[page].as_entire_binding()
+    }
+}

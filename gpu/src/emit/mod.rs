@@ -1,0 +1,100 @@
+//! Prints a plan's stages as WGSL.
+
+mod alu;
+mod library;
+mod stage;
+
+use std::collections::BTreeSet;
+
+use matbake_ir::{BackendError, PlaneId, Verified};
+
+use crate::Limits;
+use crate::limits::WORKGROUP;
+use crate::plan::{Plan, Source};
+use library::Declaration;
+
+/// The number of a shader's first [`Binding`]. The tile and the scratch buffer come before it.
+pub(crate) const FIRST_BINDING: u32 = 2;
+
+/// Deliberate flaws in the text, which show that the self-test notices them.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Flaws {
+    pub no_barriers: bool,
+    pub estimate_error_ulps: i32,
+}
+
+/// A page of a plane or of tables that a shader binds.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Binding {
+    /// This page of a source.
+    Read(Source, usize),
+    /// Each page of a source in turn.
+    Gather(Source),
+    /// The page of a plane that holds the tile.
+    Write(PlaneId),
+}
+
+/// One stage in WGSL. It names buffers by their binding, so like passes give the same text.
+#[derive(Debug)]
+pub(crate) struct Shader {
+    declarations: BTreeSet<Declaration>,
+    body: String,
+    pub bindings: Vec<Binding>,
+}
+
+impl Shader {
+    /// A module with this shader as its only entry point.
+    #[cfg(feature = "wgpu")]
+    pub fn module(&self, flaws: Flaws) -> String {
+        library::print(&self.declarations, flaws) + &self.entry_point("main")
+    }
+
+    fn entry_point(&self, name: &str) -> String {
+        let head = format!("fn {name}(@builtin(global_invocation_id) id: vec3<u32>)");
+        format!("@compute @workgroup_size({WORKGROUP})\n{head} {{\n{}}}\n", self.body)
+    }
+
+    fn describe_bindings(&self) -> String {
+        let lines = self.bindings.iter().zip(FIRST_BINDING..).map(|(binding, number)| match binding {
+            Binding::Read(source, page) => format!("//   source{number}: {source}, page {page}\n"),
+            Binding::Gather(source) => format!("//   source{number}: {source}, one page in each dispatch\n"),
+            Binding::Write(plane) => format!("//   target{number}: plane {plane}\n"),
+        });
+        lines.collect()
+    }
+}
+
+/// The shaders of pass number `pass`, one for each stage.
+pub(crate) fn shaders(plan: &Plan, pass: usize) -> impl Iterator<Item = Shader> {
+    plan.passes[pass].stages().map(move |(stage, repeat)| stage::print(plan, pass, stage, repeat))
+}
+
+/// The program as one WGSL module, which naga has validated.
+///
+/// It has an entry point for each shader that would run on a device with WebGPU's default limits.
+/// Values keep the names that they have in the program's text form.
+pub fn wgsl(program: &Verified) -> Result<String, BackendError> {
+    let plan = Plan::new(program, &Limits::PORTABLE);
+    let mut declarations = BTreeSet::new();
+    let mut entry_points = Vec::new();
+    for (pass, kernel) in program.kernels().iter().enumerate() {
+        let stages = shaders(&plan, pass).zip(plan.passes[pass].stages());
+        for (number, (mut shader, (_, repeat))) in stages.enumerate() {
+            let mut text = format!("// Pass {pass} ({}), stage {number}", kernel.size);
+            text += &repeat.map_or("\n".into(), |repeat| format!(", repeated for {} rounds\n", repeat.rounds));
+            text += &shader.describe_bindings();
+            entry_points.push(text + &shader.entry_point(&format!("pass{pass}_stage{number}")));
+            declarations.append(&mut shader.declarations);
+        }
+    }
+    let module = library::print(&declarations, Flaws::default()) + &entry_points.join("\n");
+    validate(&module).map_err(|cause| BackendError::Failed(format!("the generated WGSL is not valid: {cause}")))?;
+    Ok(module)
+}
+
+fn validate(text: &str) -> Result<(), String> {
+    use naga::valid::{Capabilities, ValidationFlags, Validator};
+    let module = naga::front::wgsl::parse_str(text).map_err(|error| error.emit_to_string(text))?;
+    let mut validator = Validator::new(ValidationFlags::all(), Capabilities::empty());
+    validator.validate(&module).map(drop).map_err(|error| error.emit_to_string(text))
+}

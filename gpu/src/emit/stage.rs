@@ -1,0 +1,238 @@
+//! The body of one stage's entry point.
+
+use matbake_ir::{Kernel, LoopSpan, Op, Type, Value, domain};
+use rustc_hash::FxHashSet;
+
+use super::alu::{Expressions, literal};
+use super::library::{Declaration, Function};
+use super::{Binding, FIRST_BINDING, Shader};
+use crate::plan::{Item, PassPlan, Plan, Repeat, Source, Stage};
+
+pub(super) fn print(plan: &Plan, pass: usize, stage: &Stage, repeat: Option<Repeat>) -> Shader {
+    let kernel = &plan.program.kernels()[pass];
+    let mut printer = Printer {
+        plan,
+        kernel,
+        pass: &plan.passes[pass],
+        gathers: stage.gathers,
+        expressions: Expressions::default(),
+        bindings: Vec::new(),
+        in_scope: FxHashSet::default(),
+        body: String::new(),
+        depth: 1,
+    };
+    printer.line("let lane = id.x;");
+    printer.line("if lane >= tile.count { return; }");
+    printer.line("let texel = tile.first + lane;");
+    printer.line(&format!("let x = texel % {}u;", kernel.size.width));
+    printer.line(&format!("let y = texel / {}u;", kernel.size.width));
+    match repeat {
+        Some(Repeat { counter, rounds_per_dispatch: 1, .. }) => printer.define(counter, "tile.first_round"),
+        Some(Repeat { counter, .. }) => printer.open_loop(counter, "tile.first_round", "tile.end_round"),
+        None => {}
+    }
+    stage.items.iter().for_each(|&item| printer.item(item));
+    if printer.depth > 1 {
+        printer.close_loop();
+    }
+    Shader { declarations: printer.expressions.declarations, body: printer.body, bindings: printer.bindings }
+}
+
+struct Printer<'a> {
+    plan: &'a Plan,
+    kernel: &'a Kernel,
+    pass: &'a PassPlan,
+    gathers: bool,
+    expressions: Expressions,
+    bindings: Vec<Binding>,
+    in_scope: FxHashSet<Value>,
+    body: String,
+    depth: usize,
+}
+
+impl Printer<'_> {
+    fn item(&mut self, item: Item) {
+        for input in self.pass.facts.inputs(self.kernel, item) {
+            self.import(input);
+        }
+        match item {
+            Item::Step(value) => {
+                self.step(value);
+                self.export(value, value);
+            }
+            Item::Loop(number) => self.whole_loop(&self.kernel.loops[number]),
+            Item::SetCarry { carry, from } => self.export(carry, from),
+            Item::Plane { plane, value } => {
+                let binding = self.bind(Binding::Write(plane));
+                let (bits, in_page) = (self.stored_bits(value), self.plan.layout.page_words - 1);
+                self.line(&format!("target{binding}[texel & {in_page:#x}u] = {bits};"));
+            }
+            Item::Output { number, value } => {
+                let bits = self.stored_bits(value);
+                self.line(&format!("{} = {bits};", slot(number)));
+            }
+        }
+    }
+
+    fn step(&mut self, value: Value) {
+        let step = self.kernel.step(value);
+        let args: Vec<String> = step.args().iter().map(|&arg| self.operand(arg)).collect();
+        let expression = match (step.op(), self.plan.layout.source_of(step.op())) {
+            (op, Some(source)) => {
+                let index = self.index(op, &args);
+                from_raw_bits(step.ty, &self.read(source, &index))
+            }
+            (Op::Alu(alu), _) => self.expressions.alu(alu, step.guards, &args, self.kernel.step(step.args()[0]).range),
+            (Op::Next, _) => args[1].clone(),
+            (op, _) => unreachable!("the planner makes no step of `{}`", op.name()),
+        };
+        self.define(value, &expression);
+    }
+
+    fn whole_loop(&mut self, span: &LoopSpan) {
+        let (kernel, facts) = (self.kernel, &self.pass.facts);
+        for carry in facts.computed(span.carries.clone()) {
+            self.line(&format!("var {carry} = {};", self.operand(kernel.step(carry).args()[1])));
+        }
+        self.open_loop(span.counter, "0u", &literal(Type::U32, span.rounds));
+        facts.computed(span.body.start..span.nexts.end).for_each(|value| self.step(value));
+        let nexts = || facts.computed(span.nexts.clone()).map(|next| (next, kernel.step(next).args()[0]));
+        nexts().for_each(|(next, carry)| self.line(&format!("{carry} = {next};")));
+        self.close_loop();
+        for (next, carry) in nexts() {
+            self.define(next, &carry.to_string());
+            self.export(next, next);
+        }
+    }
+
+    /// The position in its source of the word that `op` reads.
+    fn index(&mut self, op: Op, args: &[String]) -> String {
+        let program = &self.plan.program;
+        match op {
+            Op::Lookup(table) => {
+                let last = program.tables()[table.index()].entries.len() - 1;
+                format!("{}u + min({}, {last}u)", self.plan.layout.table(table).offset, args[0])
+            }
+            Op::Load(plane) => {
+                let (size, x, y) = (program.planes()[plane.index()].size, &args[0], &args[1]);
+                format!("min({y}, {}u) * {}u + min({x}, {}u)", size.height - 1, size.width, size.width - 1)
+            }
+            _ => {
+                let size = self.kernel.size;
+                let x = self.moved("x", &args[0], size.width);
+                format!("{} * {}u + {x}", self.moved("y", &args[1], size.height), size.width)
+            }
+        }
+    }
+
+    fn moved(&mut self, coordinate: &str, offset: &str, side: u32) -> String {
+        match offset {
+            "0u" => coordinate.into(),
+            _ => self.expressions.call(Function::Wrapped, &format!("{coordinate}, {offset}, {side}u")),
+        }
+    }
+
+    fn read(&mut self, source: Source, index: &str) -> String {
+        let (page_words, pages) = (self.plan.layout.page_words, self.plan.layout.pages(source));
+        if self.gathers {
+            self.line(&format!("let index = {index};"));
+            self.line(&format!("if (index >> {}u) != tile.page {{ return; }}", page_words.ilog2()));
+            return format!("source{}[index & {:#x}u]", self.bind(Binding::Gather(source)), page_words - 1);
+        }
+        let bound = self.bindings.iter().position(|binding| matches!(binding, Binding::Read(of, _) if *of == source));
+        let first = FIRST_BINDING + bound.unwrap_or(self.bindings.len()) as u32;
+        if bound.is_none() {
+            for page in 0..pages {
+                self.bind(Binding::Read(source, page));
+            }
+        }
+        if pages == 1 {
+            return format!("source{first}[{index}]");
+        }
+        let last = first + pages as u32 - 1;
+        self.expressions.declarations.insert(Declaration::PagedRead { first, last, page_words });
+        format!("read{first}_to_{last}({index})")
+    }
+
+    fn bind(&mut self, binding: Binding) -> u32 {
+        let number = FIRST_BINDING + self.bindings.len() as u32;
+        self.bindings.push(binding);
+        self.expressions.declarations.insert(match binding {
+            Binding::Read(..) | Binding::Gather(_) => Declaration::Source(number),
+            Binding::Write(_) => Declaration::Target(number),
+        });
+        number
+    }
+
+    /// Fetches a value from its slot, if an earlier stage left it there.
+    fn import(&mut self, value: Value) {
+        if let Some(number) = self.pass.slots.get(value).filter(|_| !self.in_scope.contains(&value)) {
+            self.define(value, &from_raw_bits(self.kernel.step(value).ty, &slot(number)));
+        }
+    }
+
+    /// Leaves `value` in the slot of `owner`, if it has one. A flush here would change bits.
+    fn export(&mut self, owner: Value, value: Value) {
+        if let Some(number) = self.pass.slots.get(owner) {
+            self.line(&format!("{} = {};", slot(number), self.raw_bits(value)));
+        }
+    }
+
+    fn operand(&self, value: Value) -> String {
+        let step = self.kernel.step(value);
+        match (self.pass.facts.constant(value), step.op()) {
+            (Some(bits), _) => literal(step.ty, bits),
+            (_, Op::X) => "x".into(),
+            (_, Op::Y) => "y".into(),
+            _ => value.to_string(),
+        }
+    }
+
+    fn raw_bits(&self, value: Value) -> String {
+        match (self.pass.facts.constant(value), self.kernel.step(value).ty) {
+            (Some(bits), _) => literal(Type::U32, bits),
+            (_, Type::F32) => format!("bitcast<u32>({value})"),
+            (_, Type::Mask) => format!("u32({value})"),
+            (_, Type::U32) => self.operand(value),
+        }
+    }
+
+    fn stored_bits(&mut self, value: Value) -> String {
+        match (self.pass.facts.constant(value), self.kernel.step(value).ty) {
+            (Some(bits), Type::F32) => literal(Type::U32, domain::stored_bits(f32::from_bits(bits))),
+            (None, Type::F32) => self.expressions.call(Function::StoredBits, &value.to_string()),
+            _ => self.raw_bits(value),
+        }
+    }
+
+    fn define(&mut self, value: Value, expression: &str) {
+        self.in_scope.insert(value);
+        self.line(&format!("let {value} = {expression};"));
+    }
+
+    fn open_loop(&mut self, counter: Value, first: &str, end: &str) {
+        self.line(&format!("for (var {counter} = {first}; {counter} < {end}; {counter}++) {{"));
+        self.depth += 1;
+    }
+
+    fn close_loop(&mut self) {
+        self.depth -= 1;
+        self.line("}");
+    }
+
+    fn line(&mut self, text: &str) {
+        self.body.extend(std::iter::repeat_n("    ", self.depth).chain([text, "\n"]));
+    }
+}
+
+fn slot(number: u32) -> String {
+    format!("scratch[{number}u * tile.count + lane]")
+}
+
+fn from_raw_bits(ty: Type, bits: &str) -> String {
+    match ty {
+        Type::F32 => format!("bitcast<f32>({bits})"),
+        Type::U32 => bits.into(),
+        Type::Mask => format!("{bits} != 0u"),
+    }
+}

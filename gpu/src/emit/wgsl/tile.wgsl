@@ -1,0 +1,17 @@
+// What one dispatch covers: `count` texels in reading order, from `first`.
+struct Tile {
+    // Always 0, which the compiler cannot know.
+    zero: u32,
+    first: u32,
+    count: u32,
+    // The rounds to run of a loop that spans dispatches.
+    first_round: u32,
+    end_round: u32,
+    // The page that is bound, of a source with too many to bind at once.
+    page: u32,
+}
+
+@group(0) @binding(0) var<uniform> tile: Tile;
+
+// Slots of `tile.count` words each: the outputs, then values that cross between stages.
+@group(0) @binding(1) var<storage, read_write> scratch: array<u32>;

@@ -1,0 +1,100 @@
+//! Which of a kernel's values are constant, and which are needed at all.
+
+use std::ops::Range;
+
+use matbake_ir::{Kernel, Op, Table, Value};
+
+use super::Item;
+
+/// What is known of each value of a kernel.
+///
+/// Constants are folded here even in a program that nobody optimised, because a shader compiler
+/// would otherwise fold them in arithmetic of its own.
+#[derive(Debug)]
+pub(crate) struct Facts {
+    constants: Vec<Option<u32>>,
+    live: Vec<bool>,
+}
+
+impl Facts {
+    pub fn new(kernel: &Kernel, tables: &[Table]) -> Self {
+        let constants = fold(kernel, tables);
+        let live = reach(kernel, &constants);
+        Self { constants, live }
+    }
+
+    pub fn constant(&self, value: Value) -> Option<u32> {
+        self.constants[value.index()]
+    }
+
+    /// Whether a shader has to compute the value. Constants and coordinates are simply there.
+    pub fn is_computed(&self, value: Value) -> bool {
+        self.live[value.index()]
+    }
+
+    /// The computed values among these instructions.
+    pub fn computed(&self, span: Range<usize>) -> impl Iterator<Item = Value> {
+        span.map(|at| Value(at as u32)).filter(|&value| self.is_computed(value))
+    }
+
+    /// The computed values that `item` takes from outside itself, but for a loop's counter.
+    pub fn inputs(&self, kernel: &Kernel, item: Item) -> Vec<Value> {
+        let mut inputs = match item {
+            Item::Step(value) => match kernel.step(value) {
+                next if next.op() == Op::Next => vec![next.args()[1]],
+                step => step.args().to_vec(),
+            },
+            Item::Loop(number) => {
+                let span = &kernel.loops[number];
+                let args = self.computed(span.carries.start..span.nexts.end).flat_map(|at| kernel.step(at).args());
+                args.copied().filter(|&arg| arg < span.counter).collect()
+            }
+            Item::SetCarry { from: value, .. } | Item::Plane { value, .. } | Item::Output { value, .. } => vec![value],
+        };
+        inputs.retain(|&value| self.is_computed(value) && !matches!(kernel.step(value).op(), Op::Loop(_)));
+        inputs.sort_unstable();
+        inputs.dedup();
+        inputs
+    }
+
+    /// The values that `item` gives to later ones.
+    pub fn results(&self, kernel: &Kernel, item: Item) -> Vec<Value> {
+        match item {
+            Item::Step(value) | Item::SetCarry { carry: value, .. } => vec![value],
+            Item::Loop(number) => self.computed(kernel.loops[number].nexts.clone()).collect(),
+            Item::Plane { .. } | Item::Output { .. } => Vec::new(),
+        }
+    }
+}
+
+fn fold(kernel: &Kernel, tables: &[Table]) -> Vec<Option<u32>> {
+    let mut constants: Vec<Option<u32>> = Vec::with_capacity(kernel.steps.len());
+    for step in &kernel.steps {
+        let operand = |at: usize| step.args().get(at).map_or(Some(0), |arg| constants[arg.index()]);
+        let constant = match (step.op(), [0, 1, 2].map(operand)) {
+            (Op::Const(_, bits), _) => Some(bits),
+            (Op::Alu(alu), [Some(a), Some(b), Some(c)]) => Some(alu.eval(alu.guards(), [a, b, c])),
+            (Op::Lookup(table), [Some(index), ..]) => Some(tables[table.index()].lookup(index)),
+            _ => None,
+        };
+        constants.push(constant);
+    }
+    constants
+}
+
+fn reach(kernel: &Kernel, constants: &[Option<u32>]) -> Vec<bool> {
+    let mut live = vec![false; kernel.steps.len()];
+    let mut pending: Vec<Value> = kernel.stores.iter().map(|store| store.value).collect();
+    while let Some(value) = pending.pop() {
+        let (at, step) = (value.index(), kernel.step(value));
+        if live[at] || constants[at].is_some() || matches!(step.op(), Op::X | Op::Y) {
+            continue;
+        }
+        live[at] = true;
+        pending.extend(step.args());
+        if let (Op::Carry, Some(span)) = (step.op(), kernel.loop_at(at)) {
+            pending.push(Value((span.nexts.start + at - span.carries.start) as u32));
+        }
+    }
+    live
+}
