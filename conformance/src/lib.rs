@@ -1,1 +1,33 @@
-//! The differential test suite and fuzzer for matbake backends.
+//! Checks that a matbake [`Backend`](matbake_ir::Backend) gives the interpreter's bits, with no tolerance.
+//!
+//! - [`run_suite`] runs the fixed cases that every backend must pass.
+//! - [`Fuzzer`] runs random programs and graphs, and shrinks those that fail.
+//! - [`compare()`] and [`shrink()`] work on a program of your own.
+//! - [`check_optimiser`] checks the compiler in front of the backends.
+//!
+//! Nothing here prints or touches the disk.
+//!
+//! ```
+//! use matbake_conformance::Fuzzer;
+//!
+//! let report = Fuzzer::new(7).cases(0..20).run(&matbake_interp::PerTexel);
+//! assert_eq!(report.cases, 20);
+//! assert!(report.findings.is_empty(), "{}", report.findings[0]);
+//! ```
+
+mod compare;
+mod fault;
+mod fuzz;
+mod generate;
+mod optimiser;
+mod shrink;
+mod sketch;
+mod suite;
+
+pub use compare::{Mismatch, compare};
+pub use fault::Fault;
+pub use fuzz::{Event, Finding, FuzzReport, Fuzzer};
+pub use generate::{random_graph, random_program};
+pub use optimiser::check_optimiser;
+pub use shrink::shrink;
+pub use suite::{CaseReport, SuiteReport, run_suite};

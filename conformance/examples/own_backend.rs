@@ -1,0 +1,111 @@
+//! A whole backend from public items, put through the suite and the fuzzer.
+//!
+//! It computes one row of each value at a time. `Runner` supplies the rest of an `Executable`:
+//! planes, bands, threads and the sink.
+
+use std::io::{self, Write};
+use std::ops::Range;
+use std::process::ExitCode;
+
+use matbake_conformance::{Fuzzer, run_suite};
+use matbake_ir::cpu::{BandKernel, Plane, Rows, Runner};
+use matbake_ir::{Backend, BackendError, Executable, Kernel, Op, Parallelism, Verified};
+
+struct RowAtATime;
+
+impl Backend for RowAtATime {
+    fn name(&self) -> &str {
+        "row-at-a-time"
+    }
+
+    fn compile(&self, program: &Verified, _: Parallelism) -> Result<Box<dyn Executable>, BackendError> {
+        Ok(Box::new(Runner::new(program, |pass| Ok(RowKernel { program: program.clone(), pass }))?))
+    }
+}
+
+struct RowKernel {
+    program: Verified,
+    pass: usize,
+}
+
+impl RowKernel {
+    fn kernel(&self) -> &Kernel {
+        &self.program.kernels()[self.pass]
+    }
+
+    /// Fills the rows of these steps in `values`.
+    fn run_steps(&self, steps: Range<usize>, y: u32, planes: &[Option<Plane>], values: &mut [Vec<u32>]) {
+        for at in steps {
+            let step = &self.kernel().steps[at];
+            let (earlier, rest) = values.split_at_mut(at);
+            for (x, out) in (0..).zip(&mut rest[0]) {
+                let operand = |n: usize| step.args().get(n).map_or(0, |arg| earlier[arg.index()][x as usize]);
+                let [a, b, c] = [operand(0), operand(1), operand(2)];
+                *out = match step.op() {
+                    Op::Const(_, bits) => bits,
+                    Op::X => x,
+                    Op::Y => y,
+                    Op::Alu(alu) => alu.eval(step.guards, [a, b, c]),
+                    Op::Lookup(table) => self.program.tables()[table.index()].lookup(a),
+                    Op::Load(plane) => Plane::get(planes, plane).load(a, b),
+                    Op::Tap(plane) => Plane::get(planes, plane).tap([x, y], [a, b])[0],
+                    Op::Loop(_) => 0,
+                    Op::Carry | Op::Next => b,
+                };
+            }
+        }
+    }
+
+    fn run_row(&self, y: u32, planes: &[Option<Plane>], values: &mut [Vec<u32>]) {
+        let mut done = 0;
+        for span in &self.kernel().loops {
+            // The first round runs like any other code.
+            self.run_steps(done..span.nexts.end, y, planes, values);
+            for round in 1..span.rounds {
+                values[span.counter.index()].fill(round);
+                span.carries.clone().zip(span.nexts.clone()).for_each(|(carry, next)| values.swap(carry, next));
+                self.run_steps(span.body.start..span.nexts.end, y, planes, values);
+            }
+            done = span.nexts.end;
+        }
+        self.run_steps(done..values.len(), y, planes, values);
+    }
+}
+
+impl BandKernel for RowKernel {
+    type Scratch = Vec<Vec<u32>>;
+
+    fn scratch(&self) -> Self::Scratch {
+        vec![vec![0; self.kernel().size.width as usize]; self.kernel().steps.len()]
+    }
+
+    fn run(&self, values: &mut Self::Scratch, rows: Range<u32>, planes: &[Option<Plane>], stores: &mut [Rows<'_>]) {
+        for (row, y) in rows.enumerate() {
+            self.run_row(y, planes, values);
+            for (rows, store) in stores.iter_mut().zip(&self.kernel().stores) {
+                rows.write(0, row, &values[store.value.index()]);
+            }
+        }
+    }
+}
+
+/// Reports to `out`, and returns whether all is well.
+fn conforms(out: &mut impl Write) -> io::Result<bool> {
+    let suite = run_suite(&RowAtATime);
+    write!(out, "{suite}")?;
+
+    let fuzzed = Fuzzer::new(1).cases(0..200).run(&RowAtATime);
+    writeln!(out, "{} random cases, {} failed", fuzzed.cases, fuzzed.findings.len())?;
+    fuzzed.findings.iter().try_for_each(|finding| write!(out, "{finding}"))?;
+    Ok(suite.passed() && fuzzed.findings.is_empty())
+}
+
+fn main() -> io::Result<ExitCode> {
+    Ok(if conforms(&mut io::stdout())? { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+#[test]
+fn the_example_backend_conforms() {
+    let mut report = Vec::new();
+    assert!(conforms(&mut report).unwrap(), "{}", String::from_utf8_lossy(&report));
+}

@@ -1,0 +1,24 @@
+//! The upper level's parser, and the expansion of whatever it accepts.
+
+#![no_main]
+
+use matbake_ir::build::PassBuilder;
+use matbake_ir::expr::Expr;
+use matbake_ir::{Program, Size, Target};
+
+libfuzzer_sys::fuzz_target!(|text: &str| {
+    let Ok(expr) = text.parse::<Expr>() else { return };
+    assert_eq!(expr.to_string().parse::<Expr>().as_ref(), Ok(&expr));
+
+    let pass = PassBuilder::new(Size::new(5, 3));
+    let Ok(roots) = expr.expand(&pass, 10_000) else { return };
+    for (number, lane) in roots.concat().into_iter().enumerate() {
+        pass.store(Target::Output(format!("out{number}")), lane.value());
+    }
+    let mut program = Program::default();
+    pass.finish(&mut program);
+    // No pass writes the planes that a sample reads.
+    if !text.contains("sample") {
+        matbake_fuzz::run_if_small(&program.verify().expect("an expansion is well formed"));
+    }
+});

@@ -1,0 +1,28 @@
+//! What the fuzz targets share.
+
+use matbake_conformance::{check_optimiser, compare};
+use matbake_ir::{Kernel, Parallelism, Verified};
+use matbake_jit::Cranelift;
+
+/// In instructions run: more would starve the fuzzer of executions.
+const MAX_WORK: usize = 2_000_000;
+
+/// Puts a program through the optimiser's check and the JIT, unless it is too costly.
+///
+/// # Panics
+/// At any fault.
+pub fn run_if_small(program: &Verified) {
+    if program.kernels().iter().map(work).sum::<usize>() > MAX_WORK {
+        return;
+    }
+    assert_eq!(check_optimiser(program), Ok(()), "{program}");
+    for jit in [Cranelift::default(), Cranelift::starved()] {
+        assert_eq!(compare(program, &jit, Parallelism::Inline), Ok(None), "{program}");
+    }
+}
+
+fn work(kernel: &Kernel) -> usize {
+    let looped: usize =
+        kernel.loops.iter().map(|span| span.rounds as usize * (span.nexts.end - span.carries.start)).sum();
+    kernel.size.texels() * (1 + kernel.steps.len() + kernel.stores.len() + looped)
+}

@@ -1,0 +1,36 @@
+//! Seeded programs and graphs, the same on every platform.
+
+mod dice;
+pub(crate) mod edges;
+mod graph;
+mod kernel;
+mod pool;
+mod program;
+mod sources;
+
+use matbake_bake::Options;
+use matbake_graph::Graph;
+use matbake_ir::{Size, Verified};
+
+pub(crate) use self::dice::Dice;
+use crate::Fault;
+
+/// A small, well-typed program that depends on nothing but the two numbers and this crate's version.
+pub fn random_program(seed: u64, case: u64) -> Verified {
+    program::generate(&mut Dice::new(seed, case))
+}
+
+/// A small, valid molen graph, as JSON, that depends on nothing but the two numbers and this
+/// crate's version.
+pub fn random_graph(seed: u64, case: u64) -> String {
+    graph::generate(&mut Dice::new(seed, case)).to_string()
+}
+
+/// The program of a graph that is known to be valid.
+pub(crate) fn lower_graph(json: &str, size: Option<Size>) -> Result<Verified, Fault> {
+    let refused = |error: String| Fault::Compiler(format!("a valid graph was refused: {error}\n{json}"));
+    let graph = Graph::from_json(json).map_err(|error| refused(error.to_string()))?;
+    let mut options = Options::default();
+    options.size = size;
+    matbake_bake::lower(&graph, &options).map_err(|error| refused(error.to_string()))
+}

@@ -1,0 +1,93 @@
+//! The outline of a random program: its passes, their sizes and what they store.
+//!
+//! Most programs are tiny, so that many can run. The costly traits each come now and then.
+
+use matbake_ir::{Size, Type, Verified};
+
+use super::Dice;
+use super::kernel::Writer;
+use super::pool::{KnownPlane, Pool};
+use crate::sketch::Sketch;
+
+/// Keeps a long kernel from meeting a large image, in instructions times texels.
+const MAX_WORK: u32 = 600_000;
+
+pub(super) fn generate(dice: &mut Dice) -> Verified {
+    let sketch = Sketch::default();
+    let mut planes = Vec::new();
+    let passes = dice.weighted(&[(66, 1), (24, 2), (8, 3), (2, 5)]);
+    let mut size = random_size(dice);
+    for pass in 0..passes {
+        sketch.begin_pass(size);
+        let written = write_pass(dice, &sketch, &planes, pass, pass + 1 == passes);
+        planes.extend(written);
+        if dice.percent(30) {
+            size = random_size(dice);
+        }
+    }
+    sketch.finish()
+}
+
+/// Sizes around the widths of vectors, strips and tiles, and the heights of bands.
+pub(super) fn random_size(dice: &mut Dice) -> Size {
+    let (widths, heights) = dice.weighted(&[
+        (30, (1..=3, 1..=12)),
+        (580, (4..=20, 2..=12)),
+        (120, (30..=68, 1..=6)),
+        (20, (126..=130, 2..=4)),
+        (60, (255..=290, 2..=4)),
+        (15, (510..=580, 2..=3)),
+        (160, (1..=11, 31..=70)),
+        (12, (257..=270, 33..=36)),
+        (3, (1..=5, 1023..=1090)),
+    ]);
+    Size::new(dice.roll(widths), dice.roll(heights))
+}
+
+/// Returns the planes that the pass stores.
+fn write_pass(dice: &mut Dice, sketch: &Sketch, planes: &[KnownPlane], pass: u32, is_last: bool) -> Vec<KnownPlane> {
+    let size = sketch.pass().size;
+    let edge_percent = dice.weighted(&[(4, 0), (4, 12), (2, 50)]);
+    let pool = Pool::new(sketch, planes, dice);
+    let mut writer = Writer { dice, sketch, planes, pool, edge_percent };
+    write_body(&mut writer, MAX_WORK / size.texels() as u32);
+
+    let mut results: Vec<_> = (0..writer.dice.roll(1..=3)).map(|_| writer.result()).collect();
+    // Otherwise they stay as dead code, which a backend must also cope with.
+    if writer.dice.percent(90) {
+        results.extend(writer.leftovers());
+    }
+    let mut written = Vec::new();
+    for (number, value) in results.into_iter().enumerate() {
+        let is_plane = sketch.ty(value) != Type::Mask && writer.dice.percent(if is_last { 3 } else { 85 });
+        if is_plane {
+            sketch.plane(value);
+            written.push(KnownPlane { size, samples: writer.pool.known(value).samples });
+        }
+        if is_last || !is_plane || writer.dice.percent(35) {
+            sketch.output(format!("out{pass}.{number}"), value);
+        }
+    }
+    written
+}
+
+fn write_body(writer: &mut Writer<'_>, max_ops: u32) {
+    let lengths = writer.dice.weighted(&[(200, 4..=20), (700, 21..=80), (90, 81..=250), (10, 251..=1500)]);
+    let ops = writer.dice.roll(lengths).min(max_ops);
+    let loops = writer.dice.weighted(&[(72, 0), (22, 1), (6, 2)]);
+    let stretch = ops / (2 * loops + 1) + 1;
+    let loops_and_code = |writer: &mut Writer<'_>| {
+        for _ in 0..loops {
+            let body = writer.dice.roll(0..=stretch.min(120));
+            writer.repeat(body);
+            writer.statements(stretch);
+        }
+    };
+    writer.statements(stretch);
+    if max_ops > 400 && writer.dice.percent(8) {
+        let count = writer.dice.roll(14..=48);
+        writer.pressure(count, loops_and_code);
+    } else {
+        loops_and_code(writer);
+    }
+}

@@ -1,0 +1,106 @@
+//! Checks what every backend takes on trust.
+
+use std::sync::OnceLock;
+
+use matbake_interp::{Interpreter, trace};
+use matbake_ir::{Backend, Parallelism, Program, Step, Type, Verified, domain};
+
+use crate::Fault;
+use crate::fault::catching;
+
+/// Checks matbake's own compiler on one program, against a run with every guard, texel by texel:
+///
+/// - each value is in the number domain, and in the range that the analysis gave it;
+/// - the strip interpreter gives the same bits, with every guard and with the idle ones left out;
+/// - so does the [optimised](Verified::optimised) program;
+/// - the program's text reads back as the program.
+///
+/// It is slow and holds the outputs whole, so it suits small images.
+///
+/// # Errors
+/// [`Fault::Compiler`] or [`Fault::Panic`], for the first check that fails.
+pub fn check_optimiser(program: &Verified) -> Result<(), Fault> {
+    catching(|| check_text(program).and_then(|()| check_forms(program)).map_err(Fault::Compiler))
+}
+
+fn check_text(program: &Verified) -> Result<(), String> {
+    for text in [program.to_string(), format!("{:#}", program.program())] {
+        if text.parse::<Program>().map_err(|error| format!("the text does not parse: {error}"))? != *program.program() {
+            return Err("the text reads back as another program".into());
+        }
+    }
+    Ok(())
+}
+
+fn check_forms(program: &Verified) -> Result<(), String> {
+    let guarded = program.fully_guarded();
+    let expected = trace_within_ranges(&guarded)?;
+    let optimised = program.optimised().verify().map_err(|error| format!("the optimised program: {error}"))?;
+    let forms = [("in strips", &guarded), ("without its idle guards", program), ("optimised", &optimised)];
+    for (form, variant) in forms {
+        let found = Interpreter.evaluate(variant, Parallelism::Inline).map_err(|error| error.to_string())?;
+        same_outputs(program, &expected, &found).map_err(|difference| format!("{form}, {difference}"))?;
+    }
+    Ok(())
+}
+
+fn trace_within_ranges(guarded: &Verified) -> Result<Vec<Vec<u32>>, String> {
+    let (kernels, stray) = (guarded.kernels(), OnceLock::new());
+    let outputs = trace(guarded, |pass, value, bits| {
+        let step = kernels[pass].step(value);
+        if let Some(bound) = broken_bound(step, bits) {
+            stray.get_or_init(|| format!("pass {pass}, `{value} = {}` gave {bits:#010x}, outside {bound}", step.inst));
+        }
+    });
+    stray.into_inner().map_or(outputs.map_err(|error| error.to_string()), Err)
+}
+
+fn broken_bound(step: &Step, bits: u32) -> Option<String> {
+    let is_member = match step.ty {
+        Type::F32 => domain::contains(f32::from_bits(bits)),
+        Type::U32 => true,
+        Type::Mask => bits == 0 || bits == u32::MAX,
+    };
+    if !is_member {
+        return Some(format!("the domain of {}", step.ty));
+    }
+    (!step.range.contains(bits)).then(|| format!("{:?}", step.range))
+}
+
+fn same_outputs(program: &Verified, expected: &[Vec<u32>], found: &[Vec<u32>]) -> Result<(), String> {
+    if !expected.iter().map(Vec::len).eq(found.iter().map(Vec::len)) {
+        return Err("the outputs differ in number or size".into());
+    }
+    for (output, (expected, found)) in program.outputs().iter().zip(expected.iter().zip(found)) {
+        if let Some((at, (expected, found))) = (0..).zip(expected.iter().zip(found)).find(|(_, (a, b))| a != b) {
+            let (name, x, y) = (&output.name, at % output.size.width, at / output.size.width);
+            return Err(format!("`{name}` at ({x}, {y}) is {found:#010x}, not {expected:#010x}"));
+        }
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn ramp() -> Verified {
+        let text = "matbake-ir 1\npass 3x2\nx = x\nf = from_u32 x\noutput ramp = f";
+        text.parse::<Program>().unwrap().verify().unwrap()
+    }
+
+    #[test]
+    fn a_stray_value_is_noticed() {
+        let step = ramp().kernels()[0].steps[1];
+        assert_eq!(broken_bound(&step, 2f32.to_bits()), None);
+        assert!(broken_bound(&step, 3f32.to_bits()).unwrap().starts_with("Range"));
+        assert_eq!(broken_bound(&step, 1).unwrap(), "the domain of f32");
+    }
+
+    #[test]
+    fn a_changed_output_is_noticed() {
+        let difference = same_outputs(&ramp(), &[vec![0; 6]], &[vec![0, 0, 0, 0, 1, 0]]);
+        assert_eq!(difference.unwrap_err(), "`ramp` at (1, 1) is 0x00000001, not 0x00000000");
+        assert!(same_outputs(&ramp(), &[vec![0; 6]], &[]).is_err());
+    }
+}

@@ -1,0 +1,222 @@
+//! Makes a failing program small, by trying edits and keeping those after which it still fails.
+
+mod edits;
+
+use std::mem::discriminant;
+
+use matbake_interp::Interpreter;
+use matbake_ir::{Backend, Op, Parallelism, Program, Size, Table, Type, Value, Verified};
+
+use self::edits::{Index, StandIn};
+use crate::compare::{first_difference, is_visible, probe};
+
+/// Bounds the time spent on a fault that needs a large program, such as one in spilling.
+const MAX_ATTEMPTS: usize = 3000;
+
+/// How many values of a pass are tried as a new end, in one sweep.
+const ENDS_PER_SWEEP: usize = 48;
+
+/// In a program this small, every earlier value is tried in the place of every later one.
+const SMALL: usize = 24;
+
+/// A smaller program that `backend` gets wrong in the same way: by its bits, an error, a panic or
+/// a breach of contract. `None` means that it gets `program` right.
+///
+/// The result displays as IR text. Its values are not the original's.
+pub fn shrink(program: &Verified, backend: &dyn Backend, parallelism: Parallelism) -> Option<Verified> {
+    let failure = |program: &Verified| match first_difference(program, backend, parallelism) {
+        Ok(difference) => difference.map(|difference| (None, difference.texel)),
+        Err(fault) => Some((Some(discriminant(&fault)), [0, 0])),
+    };
+    let (kind, texel) = failure(program)?;
+    Some(shrink_while(program, texel, &|candidate| failure(candidate).filter(|f| f.0 == kind).map(|f| f.1)))
+}
+
+/// Gives the texel at which a program fails, if it does.
+type Fails<'a> = &'a dyn Fn(&Verified) -> Option<[u32; 2]>;
+
+pub(crate) fn shrink_while(program: &Verified, texel: [u32; 2], fails: Fails<'_>) -> Verified {
+    let mut shrinker = Shrinker { best: program.clone(), texel, fails, attempts_left: MAX_ATTEMPTS };
+    loop {
+        let before = cost(shrinker.program());
+        shrinker.drop_stores();
+        shrinker.crop();
+        shrinker.end_early();
+        shrinker.simplify_loops();
+        shrinker.replace_values();
+        shrinker.shorten_tables();
+        shrinker.drop_unused();
+        if cost(shrinker.program()) == before {
+            return shrinker.best;
+        }
+    }
+}
+
+/// Every kept edit lowers this, so shrinking ends. Loops come first, as they hide their values.
+fn cost(program: &Program) -> [usize; 6] {
+    let insts = || program.passes.iter().flat_map(|pass| &pass.insts);
+    [
+        insts().map(|inst| if let Op::Loop(rounds) = inst.op() { rounds as usize } else { 0 }).sum(),
+        program.ops(),
+        insts().map(|inst| inst.args().len()).sum(),
+        program.passes.iter().map(|pass| pass.stores.len()).sum(),
+        program.passes.iter().map(|pass| pass.size.texels()).sum(),
+        program.tables.iter().map(|table| table.entries.len()).sum(),
+    ]
+}
+
+/// Numbers from 1 up to but not including `count`: the smallest, then ever closer to `count`.
+fn fewer(count: u32) -> impl Iterator<Item = u32> {
+    let closer = (1..u32::BITS).map(move |halvings| count - (count >> halvings)).filter(|&number| number > 5);
+    (1..=5).chain(closer).filter(move |&number| number < count)
+}
+
+struct Shrinker<'a> {
+    best: Verified,
+    /// Where `best` fails.
+    texel: [u32; 2],
+    fails: Fails<'a>,
+    attempts_left: usize,
+}
+
+impl Shrinker<'_> {
+    fn program(&self) -> &Program {
+        self.best.program()
+    }
+
+    /// Keeps a candidate that is smaller, is valid and still fails.
+    fn attempt(&mut self, candidate: Program) -> bool {
+        if self.attempts_left == 0 || cost(&candidate) >= cost(self.program()) {
+            return false;
+        }
+        let Ok(candidate) = candidate.verify() else { return false };
+        self.attempts_left -= 1;
+        (self.fails)(&candidate).map(|texel| (self.best, self.texel) = (candidate, texel)).is_some()
+    }
+
+    fn attempt_pruned(&mut self, mut candidate: Program) -> bool {
+        candidate.prune();
+        self.attempt(candidate)
+    }
+
+    fn drop_stores(&mut self) {
+        let names: Vec<String> = self.best.outputs().iter().map(|output| output.name.clone()).collect();
+        if !names.iter().any(|kept| self.attempt_pruned(edits::keep_outputs(self.program(), |name| name == kept))) {
+            for dropped in &names {
+                self.attempt_pruned(edits::keep_outputs(self.program(), |name| name != dropped));
+            }
+        }
+    }
+
+    fn crop(&mut self) {
+        for pass in 0..self.program().passes.len() {
+            let from = self.program().passes[pass].size;
+            fewer(from.height).any(|height| self.attempt(edits::resize(self.program(), from, Size { height, ..from })));
+            let from = self.program().passes[pass].size;
+            fewer(from.width).any(|width| self.attempt(edits::resize(self.program(), from, Size { width, ..from })));
+        }
+    }
+
+    /// Makes the earliest value that shows the fault the only output.
+    fn end_early(&mut self) {
+        let program = self.best.clone();
+        for (pass, kernel) in program.kernels().iter().enumerate() {
+            let sampled = (0..kernel.steps.len() as u32).step_by(kernel.steps.len() / ENDS_PER_SWEEP + 1).map(Value);
+            let ends = sampled.chain(kernel.stores.iter().map(|store| store.value));
+            if ends.filter(|&end| is_visible(kernel, end)).any(|end| self.attempt(probe(&program, pass, &[end]))) {
+                return;
+            }
+        }
+    }
+
+    fn simplify_loops(&mut self) {
+        let program = self.best.clone();
+        for (pass, kernel) in program.kernels().iter().enumerate() {
+            for span in &kernel.loops {
+                let unrolled = edits::unroll(program.program(), pass, span);
+                let shortened =
+                    fewer(span.rounds).map(|rounds| edits::set_rounds(program.program(), pass, span, rounds));
+                if unrolled.into_iter().chain(shortened).any(|candidate| self.attempt_pruned(candidate)) {
+                    return;
+                }
+            }
+        }
+    }
+
+    /// Works back from the end, where one replacement cuts off the most.
+    fn replace_values(&mut self) {
+        let mut from_end = 0;
+        while let Some((pass, value)) = self.value_from_end(from_end) {
+            let mut stand_ins = self.stand_ins(pass, value).into_iter();
+            if !stand_ins.any(|stand_in| self.attempt_pruned(edits::replace(self.program(), pass, value, &stand_in))) {
+                from_end += 1;
+            }
+        }
+    }
+
+    fn value_from_end(&self, from_end: usize) -> Option<(usize, Value)> {
+        let passes = self.program().passes.iter().enumerate();
+        let values = passes.flat_map(|(number, pass)| (0..pass.insts.len() as u32).map(move |at| (number, Value(at))));
+        values.rev().nth(from_end).filter(|_| self.attempts_left > 0)
+    }
+
+    /// What might do instead of a value, the simplest first.
+    fn stand_ins(&self, pass: usize, value: Value) -> Vec<StandIn> {
+        let kernel = &self.best.kernels()[pass];
+        let step = kernel.step(value);
+        let others: Vec<Value> =
+            if self.program().ops() <= SMALL { (0..value.0).map(Value).collect() } else { step.args().to_vec() };
+        let others = others.into_iter().filter(|&other| kernel.step(other).ty == step.ty).map(StandIn::Value);
+        let recordings = if step.args().is_empty() { Vec::new() } else { self.recordings(pass, value) };
+        recordings.into_iter().chain(others).collect()
+    }
+
+    /// Stand-ins that keep what the value is at the failing texel, one for each rate. A backend
+    /// may treat the rates differently, so the fault may need any of them.
+    fn recordings(&self, pass: usize, value: Value) -> Vec<StandIn> {
+        let kernel = &self.best.kernels()[pass];
+        let ty = kernel.step(value).ty;
+        let Some(image) = is_visible(kernel, value).then(|| self.image(pass, value)).flatten() else {
+            let one = if ty == Type::F32 { 1f32.to_bits() } else { u32::MAX };
+            return vec![StandIn::Constant(ty, 0), StandIn::Constant(ty, one)];
+        };
+        let Size { width, height } = kernel.size;
+        let (x, y) = (self.texel[0].min(width - 1), self.texel[1].min(height - 1));
+        let at = |x: u32, y: u32| image[(y * width + x) as usize];
+        let mut stand_ins = vec![StandIn::Constant(ty, at(x, y))];
+        if ty != Type::Mask {
+            let lookup = |index, entries: Vec<u32>| StandIn::Lookup(Table { ty, entries: entries.into() }, index);
+            stand_ins.extend([
+                lookup(Index::Column, (0..width).map(|x| at(x, y)).collect()),
+                lookup(Index::Row, (0..height).map(|y| at(x, y)).collect()),
+                lookup(Index::Diagonal, (0..width + y).map(|sum| at(sum.saturating_sub(y), y)).collect()),
+            ]);
+        }
+        stand_ins
+    }
+
+    fn image(&self, pass: usize, value: Value) -> Option<Vec<u32>> {
+        let probe = probe(&self.best, pass, &[value]).verify().ok()?;
+        Interpreter.evaluate(&probe.fully_guarded(), Parallelism::Inline).ok()?.pop()
+    }
+
+    fn shorten_tables(&mut self) {
+        for table in 0..self.program().tables.len() {
+            fewer(self.program().tables[table].entries.len() as u32).any(|length| {
+                let mut candidate = self.program().clone();
+                candidate.tables[table].entries = candidate.tables[table].entries[..length as usize].into();
+                self.attempt(candidate)
+            });
+        }
+    }
+
+    /// For a fault that needs dead code, which the other edits would remove all at once.
+    fn drop_unused(&mut self) {
+        let mut from_end = 0;
+        while let Some((pass, value)) = self.value_from_end(from_end) {
+            if !edits::remove(self.program(), pass, value).is_some_and(|candidate| self.attempt(candidate)) {
+                from_end += 1;
+            }
+        }
+    }
+}
