@@ -1,5 +1,6 @@
 //! The values at which an op is most likely to go wrong.
 
+use matbake_ir::Type;
 use matbake_ir::domain::{FLUSH_BELOW, GREATEST_I32, LARGEST};
 
 /// How many there are of each type.
@@ -17,7 +18,8 @@ const MAGNITUDES: [f32; COUNT / 2] = [
     FLUSH_BELOW - two_to(-123),
     FLUSH_BELOW,
     FLUSH_BELOW.next_up(),
-    // The least that absorbs a missing flush, and the factors of products at the flush.
+    // Either side of what absorbs a missing flush, and the factors of products at the flush.
+    two_to(-76),
     two_to(-75),
     two_to(-50).next_down(),
     two_to(-50),
@@ -35,7 +37,6 @@ const MAGNITUDES: [f32; COUNT / 2] = [
     0.5,
     2.5,
     3.0,
-    255.0,
     65536.5,
     two_to(23) - 0.5,
     two_to(23),
@@ -94,4 +95,13 @@ pub(crate) fn floats() -> [f32; COUNT] {
 /// Each integer with its top bit clear and set.
 pub(crate) fn ints() -> [u32; COUNT] {
     std::array::from_fn(|at| LOW_INTS[at / 2] | (at as u32 % 2) << 31)
+}
+
+/// The bits of the edge values of a type, from least to greatest. A few neighbours make a narrow
+/// range that ends on an edge, which is where range analysis has something to decide.
+pub(crate) fn ascending(ty: Type) -> [u32; COUNT] {
+    let (mut floats, mut ints) = (floats(), ints());
+    floats.sort_unstable_by(f32::total_cmp);
+    ints.sort_unstable();
+    if ty == Type::F32 { floats.map(f32::to_bits) } else { ints }
 }

@@ -9,14 +9,14 @@ use crate::sketch::Sketch;
 /// How often other operands are tried for an op whose result would be dull.
 const RETRIES: usize = 4;
 
-const RATES: [(u32, Rate); 6] = [
-    (3, Rate::UNIFORM),
-    (7, Rate::COLUMN),
-    (7, Rate::ROW),
-    (3, Rate::SLOW_ROW),
-    (12, Rate::COLUMN_AND_SLOW_ROW),
-    (68, Rate::TEXEL),
-];
+const RATES: [Rate; 6] =
+    [Rate::UNIFORM, Rate::COLUMN, Rate::ROW, Rate::SLOW_ROW, Rate::COLUMN_AND_SLOW_ROW, Rate::TEXEL];
+
+/// Weights for [`RATES`] that give a code generator most of the work.
+pub(super) const MOSTLY_TEXELS: [u32; 6] = [3, 7, 7, 3, 8, 72];
+
+/// Weights for [`RATES`] that give a planner much to keep from row to row, as lattice noise does.
+pub(super) const MOSTLY_SLOW: [u32; 6] = [1, 6, 3, 10, 55, 25];
 
 const TYPES: [(u32, Type); 3] = [(6, Type::F32), (3, Type::U32), (1, Type::Mask)];
 
@@ -30,14 +30,19 @@ pub(super) struct Writer<'a> {
     pub pool: Pool<'a>,
     /// The share of literals that are edge values. At 0, range analysis removes most guards.
     pub edge_percent: u32,
+    pub rate_weights: [u32; 6],
 }
 
 impl Writer<'_> {
+    fn rate(&mut self) -> Rate {
+        self.dice.weighted(&std::array::from_fn::<_, 6, _>(|at| (self.rate_weights[at], RATES[at])))
+    }
+
     /// Writes statements until the pass has grown by at least `ops` instructions.
     pub fn statements(&mut self, ops: u32) {
         let end = self.sketch.pass().insts.len() + ops as usize;
         while self.sketch.pass().insts.len() < end {
-            let rate = self.dice.weighted(&RATES);
+            let rate = self.rate();
             match self.dice.roll(0..=99) {
                 0..15 if !self.planes.is_empty() => self.read_plane(rate),
                 15..19 => self.lookup(rate),
@@ -61,7 +66,7 @@ impl Writer<'_> {
         let fitting: Vec<Value> = fitting.take(reach).collect();
         match fitting.iter().find(|&&value| wants_unused && !self.pool.known(value).used) {
             Some(&unused) => unused,
-            None if fitting.is_empty() || self.dice.percent(3) => self.source(ty, rate),
+            None if fitting.is_empty() || self.dice.percent(3 + self.edge_percent / 4) => self.source(ty, rate),
             None => self.dice.pick(&fitting),
         }
     }
@@ -129,7 +134,7 @@ impl Writer<'_> {
         let rounds = self.dice.weighted(&[(2, 1..=1), (12, 2..=5), (2, 6..=20)]);
         let (rounds, carries) = (self.dice.roll(rounds), self.dice.roll(1..=4));
         let first = |_| {
-            let (ty, rate) = (self.dice.weighted(&TYPES), self.dice.weighted(&RATES));
+            let (ty, rate) = (self.dice.weighted(&TYPES), self.rate());
             self.operand(ty, rate)
         };
         let firsts: Vec<Value> = (0..carries).map(first).collect();
@@ -169,7 +174,7 @@ impl Writer<'_> {
     pub fn pressure(&mut self, count: u32, between: impl FnOnce(&mut Self)) {
         let sketch = self.sketch;
         let hold = |_| {
-            let rate = self.dice.weighted(&RATES);
+            let rate = self.rate();
             sketch.with_float(Alu::Mul, self.operand(Type::F32, rate), self.dice.float(-2..=1))
         };
         let mut held: Vec<Value> = (0..count).map(hold).collect();

@@ -5,12 +5,12 @@
 use matbake_ir::{Size, Type, Verified};
 
 use super::Dice;
-use super::kernel::Writer;
+use super::kernel::{MOSTLY_SLOW, MOSTLY_TEXELS, Writer};
 use super::pool::{KnownPlane, Pool};
 use crate::sketch::Sketch;
 
 /// Keeps a long kernel from meeting a large image, in instructions times texels.
-const MAX_WORK: u32 = 600_000;
+const MAX_WORK: u32 = 400_000;
 
 pub(super) fn generate(dice: &mut Dice) -> Verified {
     let sketch = Sketch::default();
@@ -47,9 +47,10 @@ pub(super) fn random_size(dice: &mut Dice) -> Size {
 /// Returns the planes that the pass stores.
 fn write_pass(dice: &mut Dice, sketch: &Sketch, planes: &[KnownPlane], pass: u32, is_last: bool) -> Vec<KnownPlane> {
     let size = sketch.pass().size;
-    let edge_percent = dice.weighted(&[(4, 0), (4, 12), (2, 50)]);
+    let edge_percent = dice.weighted(&[(4, 0), (4, 12), (3, 60)]);
+    let rate_weights = if size.height > 5 && dice.percent(35) { MOSTLY_SLOW } else { MOSTLY_TEXELS };
     let pool = Pool::new(sketch, planes, dice);
-    let mut writer = Writer { dice, sketch, planes, pool, edge_percent };
+    let mut writer = Writer { dice, sketch, planes, pool, edge_percent, rate_weights };
     write_body(&mut writer, MAX_WORK / size.texels() as u32);
 
     let mut results: Vec<_> = (0..writer.dice.roll(1..=3)).map(|_| writer.result()).collect();

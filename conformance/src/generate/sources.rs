@@ -2,6 +2,7 @@
 
 use matbake_ir::{Alu, Op, PlaneId, Table, Type, Value};
 
+use super::edges;
 use super::kernel::Writer;
 use super::pool::Rate;
 
@@ -48,6 +49,12 @@ impl Writer<'_> {
     }
 
     fn table(&mut self, ty: Type, length: u32) -> Table {
+        if self.dice.percent(self.edge_percent) {
+            let span = self.dice.roll(2..=8);
+            let first = self.dice.roll(0..=edges::COUNT as u32 - span);
+            let neighbours = &edges::ascending(ty)[first as usize..][..span as usize];
+            return Table { ty, entries: (0..length).map(|_| self.dice.pick(neighbours)).collect() };
+        }
         Table { ty, entries: (0..length).map(|_| self.literal(ty)).collect() }
     }
 
@@ -67,7 +74,9 @@ impl Writer<'_> {
     fn slow_row(&mut self) -> Value {
         let sketch = self.sketch;
         let cell = if self.dice.percent(50) {
-            sketch.with_int(Alu::Shr, sketch.y(), self.dice.roll(1..=4))
+            // With the offset, a cell can straddle two bands.
+            let row = sketch.with_int(Alu::IAdd, sketch.y(), self.dice.roll(0..=7));
+            sketch.with_int(Alu::Shr, row, self.dice.roll(1..=4))
         } else {
             let v = sketch.with_float(Alu::Mul, sketch.alu(Alu::FromI32, &[sketch.y()]), self.dice.magnitude(-4..=-2));
             sketch.alu(Alu::ToI32, &[sketch.alu(Alu::Floor, &[v])])
@@ -89,6 +98,12 @@ impl Writer<'_> {
         let lengths = self.dice.weighted(&[(6, 1..=9), (3, 10..=33), (1, 34..=300)]);
         let (ty, length) = (self.dice.pick(&[Type::F32, Type::F32, Type::U32]), self.dice.roll(lengths));
         let index = self.index(length, rate);
+        // A ramp reads several tables with one index, and a backend may share the work.
+        while self.dice.percent(25) {
+            let length = length + self.dice.pick(&[0, 0, 1]);
+            let sibling = self.sketch.lookup(self.table(Type::F32, length), index);
+            self.pool.offer(sibling);
+        }
         let value = self.sketch.lookup(self.table(ty, length), index);
         self.pool.offer(value)
     }

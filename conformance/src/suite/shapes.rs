@@ -34,7 +34,11 @@ const SIZES: [[u32; 2]; 20] = [
 pub(super) fn cases() -> Vec<Case> {
     let sizes = SIZES.map(|[width, height]| Size::new(width, height));
     let mut cases = sizes.map(|size| (format!("sizes/{size}"), every_rate(size))).to_vec();
-    cases.extend([("kernels/pressure".into(), pressure()), ("kernels/long".into(), long())]);
+    cases.extend([
+        ("kernels/pressure".into(), pressure()),
+        ("kernels/stages".into(), stages()),
+        ("kernels/long".into(), long()),
+    ]);
     cases
 }
 
@@ -58,6 +62,21 @@ fn pressure() -> Verified {
     let held: Vec<Value> = sources.iter().cycle().zip(1..=120).map(scaled).collect();
     let forwards = held.iter().fold(sources[0], |sum, &term| s.alu(Alu::Add, &[sum, term]));
     s.output("sum", held.iter().rev().fold(forwards, |sum, &term| s.alu(Alu::Sub, &[term, sum])));
+    s.finish()
+}
+
+/// Long chains that change on different rows, some inside a band. Each hands on values from its
+/// start, middle and end, which must survive the rows on which only other chains run.
+fn stages() -> Verified {
+    let s = Sketch::new(Size::new(19, 45));
+    let mut handed_on = Vec::new();
+    for period in [23.0, 7.0, 3.0, 1.0] {
+        let cell = s.alu(Alu::ToI32, &[s.with_float(Alu::Div, s.alu(Alu::FromI32, &[s.y()]), period)]);
+        let seed = s.alu(Alu::IAdd, &[s.x(), cell]);
+        let chain: Vec<Value> = std::iter::successors(Some(seed), |&bits| Some(s.scramble(bits))).take(120).collect();
+        handed_on.extend([chain[1], chain[100], s.alu(Alu::Xor, &[chain[119], chain[0]])]);
+    }
+    s.output("all", s.checksum(handed_on.into_iter().rev()));
     s.finish()
 }
 

@@ -81,6 +81,9 @@ fn same_outputs(program: &Verified, expected: &[Vec<u32>], found: &[Vec<u32>]) -
 }
 
 #[cfg(test)]
+mod boundaries;
+
+#[cfg(test)]
 mod tests {
     use super::*;
 
