@@ -1,7 +1,6 @@
 //! An open device, and the one place where wgpu's failures become errors.
 
 use std::any::Any;
-use std::ops::Deref;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
@@ -10,6 +9,7 @@ use std::time::{Duration, Instant};
 use matbake_ir::{BackendError, Sink};
 
 use super::Faults;
+use super::buffers::{Buffer, Share};
 
 /// How long a wait lasts before it asks the sink whether to stop.
 const WAIT_SLICE: Duration = Duration::from_millis(50);
@@ -87,37 +87,18 @@ impl Context {
     }
 
     pub fn buffer(&self, bytes: u64, usage: wgpu::BufferUsages) -> Result<Buffer, BackendError> {
-        let before = self.allocated_bytes.fetch_add(bytes, Ordering::Relaxed);
-        let share = Share { bytes, of: self.allocated_bytes.clone() };
+        let (share, before) = Share::take(&self.allocated_bytes, bytes);
         let descriptor = wgpu::BufferDescriptor { label: None, size: bytes, usage, mapped_at_creation: false };
         let handle = match self.faults.get().and_then(|faults| faults.memory_bytes) {
             Some(available) if before + bytes > available => Err(BackendError::Failed(OUT_OF_MEMORY.into())),
             _ => self.checked(|| self.device.create_buffer(&descriptor)),
         };
-        handle.map(|handle| Buffer { handle, _share: share }).map_err(|error| match error {
+        handle.map(|handle| Buffer::new(handle, share)).map_err(|error| match error {
             BackendError::Failed(cause) if cause == OUT_OF_MEMORY => {
                 BackendError::Failed(format!("{cause}: {bytes} bytes were needed beside {before} in use"))
             }
             other => other,
         })
-    }
-
-    /// Buffers of these sizes. Those in `spare` that fit are reused, and the rest are freed first.
-    pub fn recycle(
-        &self,
-        mut spare: Vec<Buffer>,
-        sizes: &[u64],
-        usage: wgpu::BufferUsages,
-    ) -> Result<Vec<Buffer>, BackendError> {
-        let take =
-            |&bytes: &u64| spare.iter().rposition(|buffer| buffer.size() == bytes).map(|at| spare.swap_remove(at));
-        let reused: Vec<Option<Buffer>> = sizes.iter().map(take).collect();
-        drop(spare);
-        reused
-            .into_iter()
-            .zip(sizes)
-            .map(|(reused, &bytes)| reused.map_or_else(|| self.buffer(bytes, usage), Ok))
-            .collect()
     }
 
     /// Submits the commands that `record` encodes.
@@ -164,6 +145,16 @@ impl Context {
     }
 }
 
+impl Drop for Context {
+    fn drop(&mut self) {
+        // Dropping a queue waits for it with no timeout, and asserts that it emptied. A hung or
+        // lost device would take the caller down too, so its queue is leaked.
+        if self.fatal.get().is_some() {
+            std::mem::forget(self.queue.clone());
+        }
+    }
+}
+
 fn describe_error(error: &wgpu::Error) -> String {
     match error {
         wgpu::Error::OutOfMemory { .. } => OUT_OF_MEMORY.into(),
@@ -176,29 +167,4 @@ fn describe_error(error: &wgpu::Error) -> String {
 fn describe_panic(panic: &(dyn Any + Send)) -> &str {
     let formatted = panic.downcast_ref::<String>().map(String::as_str);
     formatted.or_else(|| panic.downcast_ref::<&str>().copied()).unwrap_or("no cause was given")
-}
-
-/// A buffer that counts towards the memory in use.
-pub(super) struct Buffer {
-    handle: wgpu::Buffer,
-    _share: Share,
-}
-
-impl Deref for Buffer {
-    type Target = wgpu::Buffer;
-
-    fn deref(&self) -> &wgpu::Buffer {
-        &self.handle
-    }
-}
-
-struct Share {
-    bytes: u64,
-    of: Arc<AtomicU64>,
-}
-
-impl Drop for Share {
-    fn drop(&mut self) {
-        self.of.fetch_sub(self.bytes, Ordering::Relaxed);
-    }
 }

@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use matbake_ir::{BackendError, Executable, Parallelism, Sink, TableId, Verified};
 
-use super::context::{Buffer, Context};
+use super::buffers::Buffer;
+use super::context::Context;
 use super::pipelines::Pipeline;
 use super::tiling::Tiling;
-use super::{AdapterKind, Gpu, readback, run};
+use super::{AdapterKind, Gpu, planes, readback, run};
 use crate::Limits;
 use crate::emit::{self, Binding, Shader};
-use crate::plan::{Layout, Plan, Source};
+use crate::plan::{Plan, Source};
 
 pub(super) struct CompiledStage {
     pub pipeline: Arc<Pipeline>,
@@ -73,20 +74,15 @@ impl Executable for Compiled {
         }
         let planes_during = |pass| program.planes_alive(pass).map(|plane| 4 * plane.size.texels() as u64).sum::<u64>();
         let planes = (0..tilings.len()).map(planes_during).max().unwrap_or(0);
+        let planes = if planes == 0 { 0 } else { planes + planes::SLACK_BYTES };
         let tables: u64 = self.heaps.iter().flatten().map(|page| page.size()).sum();
         readback + planes + tables + tilings.iter().map(|tiling| tiling.scratch_bytes).max().unwrap_or(0)
     }
 }
 
-/// The size in bytes of each page of a source.
-pub(super) fn page_sizes(layout: &Layout, source: Source) -> impl Iterator<Item = u64> {
-    let (words, page_words) = (layout.words(source), layout.page_words);
-    (0..words).step_by(page_words as usize).map(move |first| 4 * u64::from(page_words.min(words - first)))
-}
-
 fn upload_tables(context: &Context, plan: &Plan) -> Result<Vec<Vec<Buffer>>, BackendError> {
     let (layout, usage) = (&plan.layout, wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_DST);
-    let allocate = |heap| page_sizes(layout, Source::Heap(heap)).map(|bytes| context.buffer(bytes, usage)).collect();
+    let allocate = |heap| layout.page_bytes(Source::Heap(heap)).map(|bytes| context.buffer(bytes, usage)).collect();
     let heaps: Vec<Vec<Buffer>> = (0..layout.heap_words.len()).map(allocate).collect::<Result<_, _>>()?;
     context.checked(|| {
         for (table, id) in plan.program.tables().iter().zip(0..) {
@@ -95,6 +91,10 @@ fn upload_tables(context: &Context, plan: &Plan) -> Result<Vec<Vec<Buffer>>, Bac
             for (words, page) in table.entries.chunks(layout.page_words as usize).zip(&heaps[place.heap]) {
                 context.queue.write_buffer(page, 4 * u64::from(place.offset), bytemuck::cast_slice(words));
             }
+        }
+        // Until a submission, wgpu holds a copy of every table on the host.
+        if !heaps.is_empty() {
+            context.queue.submit([]);
         }
     })?;
     Ok(heaps)

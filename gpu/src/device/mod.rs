@@ -1,10 +1,12 @@
 //! Runs programs through wgpu.
 
 mod adapter;
+mod buffers;
 mod context;
 mod executable;
 mod options;
 mod pipelines;
+mod planes;
 mod readback;
 mod recorder;
 mod run;

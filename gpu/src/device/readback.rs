@@ -7,7 +7,8 @@ use std::sync::{Arc, OnceLock};
 
 use matbake_ir::{BackendError, Band, Kernel, Parallelism, Sink};
 
-use super::context::{Buffer, Context};
+use super::buffers::{Buffer, Spares};
+use super::context::Context;
 
 /// The batches that exist at once: one with the sink, and two to keep the device busy meanwhile.
 pub(super) const MOST_BATCHES: usize = 3;
@@ -27,19 +28,20 @@ pub(super) struct Readback<'a> {
     sink: &'a dyn Sink,
     parallelism: Parallelism,
     pending: VecDeque<Batch<'a>>,
-    spare: Vec<Buffer>,
+    spare: Spares,
 }
 
 impl<'a> Readback<'a> {
     pub fn new(context: &'a Context, sink: &'a dyn Sink, parallelism: Parallelism) -> Self {
-        Self { context, sink, parallelism, pending: VecDeque::new(), spare: Vec::new() }
+        Self { context, sink, parallelism, pending: VecDeque::new(), spare: Spares::default() }
     }
 
     /// A buffer of `texels` for each output of the kernel.
     pub fn buffers(&mut self, kernel: &Kernel, texels: u32) -> Result<Vec<Buffer>, BackendError> {
-        let sizes = vec![4 * u64::from(texels); kernel.outputs.len()];
-        let usage = wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST;
-        self.context.recycle(std::mem::take(&mut self.spare), &sizes, usage)
+        let (bytes, usage) = (4 * u64::from(texels), wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST);
+        let reused: Vec<Option<Buffer>> = kernel.outputs.clone().map(|_| self.spare.take(bytes)).collect();
+        self.spare.free();
+        reused.into_iter().map(|reused| reused.map_or_else(|| self.context.buffer(bytes, usage), Ok)).collect()
     }
 
     /// Takes buffers that will hold `texels` of the kernel's outputs once `submission` has run.
@@ -73,7 +75,7 @@ impl<'a> Readback<'a> {
         {
             self.deliver(&batch)?;
             self.context.checked(|| batch.buffers.iter().for_each(|buffer| buffer.unmap()))?;
-            self.spare = batch.buffers;
+            self.spare.add(batch.buffers);
         }
         Ok(())
     }

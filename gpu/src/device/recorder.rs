@@ -5,7 +5,8 @@ use std::num::NonZeroU64;
 
 use matbake_ir::{BackendError, Sink};
 
-use super::context::{Buffer, Context};
+use super::buffers::Buffer;
+use super::context::Context;
 use crate::limits::WORKGROUP;
 
 /// The most dispatches in a submission.
@@ -118,11 +119,11 @@ impl<'a> Recorder<'a> {
     }
 
     /// Submits what is left, and waits until the device has run it all.
-    pub fn finish(mut self) -> Result<(), BackendError> {
+    pub fn drain(&mut self) -> Result<(), BackendError> {
         if !self.dispatches.is_empty() {
             self.submit()?;
         }
-        self.in_flight.iter().try_for_each(|submission| self.context.wait(submission, self.sink, || true))
+        self.in_flight.drain(..).try_for_each(|submission| self.context.wait(&submission, self.sink, || true))
     }
 
     /// The queue orders this write after earlier submissions, so one buffer serves them all.

@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
-use matbake_ir::{BackendError, Parallelism, PlaneId, Sink, Target};
+use matbake_ir::{BackendError, Parallelism, Sink};
 use rustc_hash::FxHashMap;
 
-use super::context::Buffer;
-use super::executable::{Compiled, CompiledStage, page_sizes};
+use super::buffers::Buffer;
+use super::executable::{Compiled, CompiledStage};
+use super::planes::Planes;
 use super::readback::Readback;
 use super::recorder::{Recorder, Tile, Transfer};
 use super::tiling::Tiling;
@@ -23,15 +24,16 @@ pub(super) fn run(compiled: &Compiled, sink: &dyn Sink, parallelism: Parallelism
         recorder: Recorder::new(context, sink, compiled.limits.submission_ops)?,
         readback: Readback::new(context, sink, parallelism),
         scratch: context.buffer(scratch_bytes, wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC)?,
-        planes: FxHashMap::default(),
+        planes: Planes::default(),
         bind_groups: FxHashMap::default(),
     };
     for (pass, tiling) in tilings.into_iter().enumerate() {
-        run.turn_over_planes(pass)?;
+        run.bind_groups.clear();
+        run.planes.prepare(&compiled.plan, pass, context, &mut run.recorder)?;
         run.pass(pass, tiling)?;
     }
     run.readback.finish()?;
-    run.recorder.finish()
+    run.recorder.drain()
 }
 
 /// What decides the buffers that a dispatch of the running pass binds.
@@ -47,33 +49,11 @@ struct Run<'a> {
     recorder: Recorder<'a>,
     readback: Readback<'a>,
     scratch: Buffer,
-    /// The pages of the planes that are alive.
-    planes: FxHashMap<PlaneId, Vec<Buffer>>,
+    planes: Planes,
     bind_groups: FxHashMap<BindKey, wgpu::BindGroup>,
 }
 
 impl Run<'_> {
-    /// Frees the planes that have had their last reader, and makes those that `pass` writes.
-    ///
-    /// The device runs commands in order, so a new plane can have a dead one's pages at once.
-    fn turn_over_planes(&mut self, pass: usize) -> Result<(), BackendError> {
-        let plan = &self.compiled.plan;
-        self.bind_groups.clear();
-        let dead = self.planes.extract_if(|plane, _| plan.program.planes()[plane.index()].last_reader < pass);
-        let spare = dead.flat_map(|(_, pages)| pages).collect();
-        let written = plan.program.kernels()[pass].stores.iter().filter_map(|store| match store.target {
-            Target::Plane(plane) => Some(plane),
-            Target::Output(_) => None,
-        });
-        let sizes: Vec<u64> =
-            written.clone().flat_map(|plane| page_sizes(&plan.layout, Source::Plane(plane))).collect();
-        let mut pages = self.compiled.context.recycle(spare, &sizes, wgpu::BufferUsages::STORAGE)?.into_iter();
-        for plane in written {
-            self.planes.insert(plane, pages.by_ref().take(plan.layout.pages(Source::Plane(plane))).collect());
-        }
-        Ok(())
-    }
-
     fn pass(&mut self, pass: usize, tiling: Tiling) -> Result<(), BackendError> {
         let kernel = &self.compiled.plan.program.kernels()[pass];
         if kernel.outputs.is_empty() {
@@ -150,7 +130,7 @@ impl Run<'_> {
 
     fn page(&self, source: Source, page: usize) -> wgpu::BindingResource<'_> {
         let pages = match source {
-            Source::Plane(plane) => &self.planes[&plane],
+            Source::Plane(plane) => self.planes.pages(plane),
             Source::Heap(heap) => &self.compiled.heaps[heap],
         };
         pages[page].as_entire_binding()

@@ -67,11 +67,18 @@ impl Layout {
         }
     }
 
-    pub fn words(&self, source: Source) -> u32 {
+    fn words(&self, source: Source) -> u32 {
         match source {
             Source::Plane(plane) => self.plane_words[plane.index()],
             Source::Heap(heap) => self.heap_words[heap],
         }
+    }
+
+    /// The size of each page of a source.
+    #[cfg(feature = "wgpu")]
+    pub fn page_bytes(&self, source: Source) -> impl Iterator<Item = u64> {
+        let (words, page_words) = (self.words(source), self.page_words);
+        (0..words).step_by(page_words as usize).map(move |first| 4 * u64::from(page_words.min(words - first)))
     }
 
     pub fn pages(&self, source: Source) -> usize {

@@ -16,7 +16,7 @@ pub(super) fn add(suite: &mut Suite) {
 /// A pass of noise and shading, which also writes plane 0. Gives that plane's texels.
 fn add_material(suite: &mut Suite) -> Vec<u32> {
     let builder = PassBuilder::new(SIZE);
-    builder.store(Target::Plane(PlaneId(0)), material(builder.x()).to_bits().value());
+    builder.store(Target::Plane(PlaneId(0)), material(builder.x()).value());
     let mut program = matbake_ir::Program::default();
     builder.finish(&mut program);
     let mut pass = program.passes.remove(0);
@@ -38,11 +38,15 @@ fn add_material(suite: &mut Suite) -> Vec<u32> {
 }
 
 /// Octaves of gradient noise, each warped by those before, through the transcendental functions.
-fn material(x: Int<'_>) -> Float<'_> {
+/// It gives the bits of every stage together, since a later one may round an error away.
+fn material(x: Int<'_>) -> Int<'_> {
     let u = (x.to_float() + 0.5) / SIZE.width as f32;
-    let height =
-        (1..6).fold(u, |sum, octave| sum + noise((u + sum * 0.1) * (3 << octave) as f32) * (1.0 / octave as f32));
-    (height.sin().atan2(u - 0.4).abs().pow(u + 0.7) * 0.15).srgb()
+    let (mut height, mut digest) = (u, x);
+    for octave in 1..6 {
+        height = height + noise((u + height * 0.1) * 0.7 * (3 << octave) as f32) * (1.0 / octave as f32);
+        digest = digest * 31 + height.to_bits();
+    }
+    digest * 31 + (height.sin().atan2(u - 0.4).abs().pow(u + 0.7) * 0.15).srgb().to_bits()
 }
 
 fn noise(at: Float<'_>) -> Float<'_> {
@@ -52,6 +56,8 @@ fn noise(at: Float<'_>) -> Float<'_> {
         ((mixed ^ (mixed >> 15)) * 0x85eb_ca6b).to_float_signed() * (0.5 / (1 << 30) as f32)
     });
     let fade = within * within * within * (within * (within * 6.0 - 15.0) + 10.0);
+    // Real noise snaps its weights like this, to spare the flushes after them.
+    let fade = fade + 1.0 - 1.0;
     left * within + (right * (within - 1.0) - left * within) * fade
 }
 
