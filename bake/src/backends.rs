@@ -1,23 +1,26 @@
-//! Which backend runs a program.
+//! The backends that a baker can open.
 
 use std::sync::Arc;
 
 use matbake_interp::Interpreter;
 use matbake_ir::{BackendError, Verified};
 
-use crate::Resources;
+use crate::{Resources, estimate};
 
 /// What computes the texels. All give the same bytes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Backend {
     /// The quickest for the job, compile time included. If that one fails, the next takes over.
+    /// It considers a GPU only with [`Resources::auto_gpu`], and never a software driver.
     #[default]
     Auto,
     /// The interpreter, which runs anywhere.
     Interp,
     /// Machine code from Cranelift. It needs the `jit` feature.
     Cranelift,
+    /// Compute shaders, on a device that passes the self-test. It needs the `gpu` feature.
+    Gpu,
 }
 
 impl Backend {
@@ -27,32 +30,47 @@ impl Backend {
             Self::Auto => "auto",
             Self::Interp => "interp",
             Self::Cranelift => "cranelift",
+            Self::Gpu => "gpu",
         }
     }
 }
-
-/// Compiling an op takes as long as interpreting it for about this many texels.
-const TEXELS_THAT_REPAY_COMPILING: usize = 16_000;
 
 /// The backends of one [`Baker`](crate::Baker).
 #[derive(Debug)]
 pub(crate) struct Backends {
     asked: Backend,
+    /// Whether `Auto` tries the GPU for a program on this many threads.
+    pub gpu_pays: fn(&Verified, usize) -> bool,
+    #[cfg(feature = "gpu")]
+    pub gpu: crate::gpu::LazyGpu,
 }
 
 impl Backends {
     pub fn new(resources: &Resources) -> Self {
-        Self { asked: resources.backend }
+        Self {
+            asked: resources.backend,
+            gpu_pays: if resources.auto_gpu { estimate::gpu_pays } else { |_, _| false },
+            #[cfg(feature = "gpu")]
+            gpu: crate::gpu::LazyGpu::new(resources),
+        }
     }
 
     /// The backends to try, best first.
-    pub fn candidates(&self, program: &Verified) -> Vec<Backend> {
+    pub fn candidates(&self, program: &Verified, threads: usize) -> Vec<Backend> {
         if self.asked != Backend::Auto {
             return vec![self.asked];
         }
-        let work: usize = program.kernels().iter().map(|kernel| kernel.steps.len() * kernel.size.texels()).sum();
-        let compiles = cfg!(feature = "jit") && work >= program.program().ops() * TEXELS_THAT_REPAY_COMPILING;
-        compiles.then_some(Backend::Cranelift).into_iter().chain([Backend::Interp]).collect()
+        let gpu = (self.gpu_pays)(program, threads) && self.has_gpu();
+        let compiles = cfg!(feature = "jit") && estimate::compiling_pays(program);
+        let all = [(Backend::Gpu, gpu), (Backend::Cranelift, compiles), (Backend::Interp, true)];
+        all.into_iter().filter_map(|(backend, pays)| pays.then_some(backend)).collect()
+    }
+
+    fn has_gpu(&self) -> bool {
+        #[cfg(feature = "gpu")]
+        return self.gpu.is_present();
+        #[cfg(not(feature = "gpu"))]
+        false
     }
 
     pub fn open(&self, backend: Backend) -> Result<Arc<dyn matbake_ir::Backend>, BackendError> {
@@ -60,6 +78,8 @@ impl Backends {
             Backend::Auto | Backend::Interp => Ok(Arc::new(Interpreter)),
             #[cfg(feature = "jit")]
             Backend::Cranelift => Ok(Arc::new(matbake_jit::Cranelift::default())),
+            #[cfg(feature = "gpu")]
+            Backend::Gpu => Ok(self.gpu.get()?),
             #[allow(unreachable_patterns, reason = "it is reached when a feature is off")]
             _ => Err(BackendError::Unavailable("matbake was built without it".into())),
         }

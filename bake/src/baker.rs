@@ -22,6 +22,10 @@ const MOST_THREADS: usize = Size::new(1, Size::MAX_SIDE).bands() as usize;
 pub struct Resources {
     /// The backend. One that is named and cannot run is an error.
     pub backend: Backend,
+    /// Whether [`Backend::Auto`] may open a GPU for a long bake. The default is that it may not.
+    pub auto_gpu: bool,
+    /// Which GPU: its index among the machine's adapters, or part of its name. The default is the best.
+    pub adapter: Option<String>,
     /// The number of threads. With 1, all work is done on the calling thread. The default is the
     /// current rayon pool.
     pub threads: Option<NonZeroUsize>,
@@ -29,10 +33,10 @@ pub struct Resources {
     pub max_memory: Option<u64>,
 }
 
-/// Bakes graphs. It keeps its threads from one bake to the next.
+/// Bakes graphs. It keeps its threads and its GPU from one bake to the next.
 #[derive(Debug)]
 pub struct Baker {
-    backends: Backends,
+    pub(crate) backends: Backends,
     parallelism: Parallelism,
     pool: Option<ThreadPool>,
     max_memory: u64,
@@ -141,7 +145,7 @@ impl<'a> Bake<'a> {
     /// Tries each candidate backend until one finishes.
     fn run(&mut self, sink: &dyn Sink, sink_memory: u64) -> Result<(), BakeError> {
         let (baker, delivery) = (self.baker, Delivery::new(&self.program, sink, self.progress));
-        let mut candidates = baker.backends.candidates(&self.program).into_iter().peekable();
+        let mut candidates = baker.backends.candidates(&self.program, baker.threads()).into_iter().peekable();
         while let Some(backend) = candidates.next() {
             match (baker.on_own_threads(|| self.attempt(backend, &delivery, sink_memory)), candidates.peek()) {
                 (Err(error @ BakeError::Backend { .. }), Some(next)) => {

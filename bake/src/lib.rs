@@ -4,6 +4,9 @@ mod backends;
 mod baker;
 mod delivery;
 mod error;
+mod estimate;
+#[cfg(feature = "gpu")]
+mod gpu;
 mod png;
 mod program;
 mod report;

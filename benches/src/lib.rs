@@ -51,6 +51,20 @@ impl Workload {
         Self::of_nodes("warped simplex", nodes)
     }
 
+    /// The normals of warped noise and cells. Almost nothing in it hoists.
+    pub fn heavy() -> Self {
+        let nodes = json!([
+            {"id": "turned", "type": "uv-transform", "params": {"rotateDeg": 23}},
+            {"id": "push", "type": "noise", "input": "turned", "params": {"octaves": 4}},
+            {"id": "moved", "type": "blend", "inputs": {"a": "turned", "b": "push"}, "params": {"factor": 0.3}},
+            {"id": "cells", "type": "worley", "input": "moved", "params": {"scale": 12, "output": "f2-f1"}},
+            {"id": "grain", "type": "noise", "input": "moved", "params": {"octaves": 6, "scale": 20}},
+            {"id": "height", "type": "blend", "inputs": {"a": "cells", "b": "grain"}, "params": {}},
+            {"id": "out", "type": "height-to-normal", "input": "height", "params": {"strength": 0.05}},
+        ]);
+        Self::of_nodes("heavy", nodes)
+    }
+
     /// The example in the format's schema: noise through a ramp.
     pub fn schema_example() -> Self {
         Self {
@@ -64,7 +78,7 @@ impl Workload {
         Self { name: "garden wall", text: include_str!("../../examples/garden_wall.matgraph.json").into() }
     }
 
-    /// Every workload but the schema's example.
+    /// The workloads that the processor's backends are compared on.
     pub fn kernels() -> [Self; 6] {
         [
             Self::noise("simplex"),

@@ -2,9 +2,12 @@
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use std::time::Duration;
 
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
 use matbake::{Backend, Options, Size};
+
+use crate::failure::Failure;
 
 /// Bakes procedural material graphs into PBR textures: the same bytes on every backend, machine and
 /// thread count.
@@ -25,6 +28,12 @@ pub enum Command {
     Check(CheckArgs),
     /// Print what the compiler makes of a graph
     Explain(ExplainArgs),
+    /// Bake on every backend at hand, and compare the bits
+    Verify(VerifyArgs),
+    /// Run random programs on a backend, against the interpreter
+    Fuzz(FuzzArgs),
+    /// List the backends and GPUs at hand, with each GPU's self-test
+    Devices(DevicesArgs),
 }
 
 #[derive(Args)]
@@ -86,6 +95,59 @@ pub enum Emit {
     Clif,
     /// The machine code for this processor
     Asm,
+    /// The compute shaders
+    Wgsl,
+}
+
+#[derive(Args)]
+pub struct VerifyArgs {
+    /// Graph files, or IR text in files that end in .ir
+    #[arg(required = true, value_name = "INPUT")]
+    pub inputs: Vec<PathBuf>,
+    #[command(flatten)]
+    pub graph: GraphArgs,
+    /// Compare only this backend with the interpreter. With auto, all that can run here
+    #[arg(long, value_enum, default_value_t = BackendName::Auto)]
+    pub backend: BackendName,
+    #[command(flatten)]
+    pub machine: MachineArgs,
+    /// Print a JSON report on stdout
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args)]
+pub struct FuzzArgs {
+    /// With a case's number, this decides the case
+    #[arg(long, value_name = "S", default_value_t = 0)]
+    pub seed: u64,
+    /// How many cases to run [default: 1000, or with --seconds no limit]
+    #[arg(long, value_name = "N")]
+    pub cases: Option<u64>,
+    /// Start no case after this long
+    #[arg(long, value_name = "T", value_parser = parse_seconds)]
+    pub seconds: Option<Duration>,
+    /// Run just this case
+    #[arg(long, value_name = "K", conflicts_with_all = ["cases", "seconds"], value_parser = value_parser!(u64).range(..u64::MAX))]
+    pub case: Option<u64>,
+    /// The backend to test. With auto, cranelift
+    #[arg(long, value_enum, default_value_t = BackendName::Auto)]
+    pub backend: BackendName,
+    #[command(flatten)]
+    pub machine: MachineArgs,
+    /// The folder for shrunk mismatches, and for the note that a crash leaves
+    #[arg(short, long, value_name = "DIR", default_value = ".")]
+    pub output: PathBuf,
+    /// Print a JSON report on stdout
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args)]
+pub struct DevicesArgs {
+    /// Print a JSON report on stdout
+    #[arg(long)]
+    pub json: bool,
 }
 
 /// The options that decide the texels.
@@ -118,9 +180,23 @@ pub struct MachineArgs {
     /// How many threads to use [default: the cores that the process may use]
     #[arg(long, value_name = "N")]
     threads: Option<NonZeroUsize>,
+    /// Which GPU: an index from `matbake devices`, or part of a name [default: the best]
+    #[arg(long, value_name = "GPU")]
+    adapter: Option<String>,
 }
 
 impl MachineArgs {
+    /// The adapter, unless one is named for a backend that has none.
+    pub fn adapter(&self, backend: BackendName) -> Result<Option<String>, Failure> {
+        if self.adapter.is_some() && !matches!(backend, BackendName::Auto | BackendName::Gpu) {
+            return Err(Failure::usage(format!(
+                "--adapter cannot apply to --backend {}",
+                Backend::from(backend).name()
+            )));
+        }
+        Ok(self.adapter.clone())
+    }
+
     pub fn threads(&self) -> NonZeroUsize {
         self.threads.or_else(|| std::thread::available_parallelism().ok()).unwrap_or(NonZeroUsize::MIN)
     }
@@ -134,6 +210,8 @@ pub enum BackendName {
     Interp,
     /// Machine code from Cranelift
     Cranelift,
+    /// Compute shaders, on a GPU or a software driver
+    Gpu,
 }
 
 impl From<BackendName> for Backend {
@@ -142,6 +220,7 @@ impl From<BackendName> for Backend {
             BackendName::Auto => Self::Auto,
             BackendName::Interp => Self::Interp,
             BackendName::Cranelift => Self::Cranelift,
+            BackendName::Gpu => Self::Gpu,
         }
     }
 }
@@ -156,4 +235,9 @@ fn parse_size(text: &str) -> Result<Size, String> {
 fn parse_bytes(text: &str) -> Result<u64, String> {
     let bytes = parse_size::Config::new().with_binary().parse_size(text);
     bytes.map_err(|_| "expected a number of bytes, such as 512M or 4G".to_owned())
+}
+
+fn parse_seconds(text: &str) -> Result<Duration, String> {
+    let time = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    time.ok_or_else(|| "expected a number of seconds".to_owned())
 }

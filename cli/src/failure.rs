@@ -27,8 +27,12 @@ impl Failure {
         Self { status: Status::Failed, messages: vec![message.to_string()] }
     }
 
+    pub fn usage(message: impl Display) -> Self {
+        Self { status: Status::BadInput, messages: vec![message.to_string()] }
+    }
+
     pub fn bad_input(path: &Path, cause: impl Display) -> Self {
-        Self { status: Status::BadInput, messages: vec![format!("{}: {cause}", console::shown(path))] }
+        Self::usage(format!("{}: {cause}", console::shown(path)))
     }
 
     pub fn cannot_write(path: &Path, cause: impl Display) -> Self {

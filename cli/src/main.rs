@@ -1,10 +1,12 @@
 //! The `matbake` command line. It is the only part of matbake that touches the disk.
 
 mod args;
+mod backends;
 mod commands;
 mod console;
 mod failure;
 mod input;
+mod journal;
 mod memory;
 mod names;
 mod signals;
@@ -22,6 +24,9 @@ fn main() -> ExitCode {
         Command::Bake(args) => commands::bake::run(&args),
         Command::Check(args) => commands::check::run(&args),
         Command::Explain(args) => commands::explain::run(&args),
+        Command::Verify(args) => commands::verify::run(&args),
+        Command::Fuzz(args) => commands::fuzz::run(&args),
+        Command::Devices(args) => commands::devices::run(&args),
     });
     signals::exit_if_signalled();
     result.map_or_else(|failure| failure.report(), |()| ExitCode::SUCCESS)

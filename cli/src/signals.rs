@@ -2,7 +2,6 @@
 //!
 //! A thread of its own does it, so the time taken does not depend on what the others are doing.
 
-use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
@@ -14,7 +13,9 @@ use crate::failure::Failure;
 const POLL: Duration = Duration::from_millis(25);
 
 static EXIT_STATUS: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
-static TEMPORARY_FOLDER: Mutex<Option<PathBuf>> = Mutex::new(None);
+static CLEAN_UP: Mutex<Option<CleanUp>> = Mutex::new(None);
+
+type CleanUp = Box<dyn FnOnce() + Send>;
 
 pub fn install() -> Result<(), Failure> {
     let install = || {
@@ -37,13 +38,15 @@ pub fn install() -> Result<(), Failure> {
 pub fn exit_if_signalled() {
     let status = EXIT_STATUS.load(Ordering::Relaxed);
     if status != 0 {
-        let folder = hold_off();
-        folder.as_deref().inspect(|folder| crate::staging::clear(folder));
+        let mut held = hold_off();
+        if let Some(clean_up) = held.take() {
+            clean_up();
+        }
         std::process::exit(status as i32);
     }
 }
 
-/// The folder that a signal clears. A signal waits while this is held.
-pub fn hold_off() -> MutexGuard<'static, Option<PathBuf>> {
-    TEMPORARY_FOLDER.lock().unwrap_or_else(PoisonError::into_inner)
+/// What a signal does before it ends the process. A signal waits while this is held.
+pub fn hold_off() -> MutexGuard<'static, Option<CleanUp>> {
+    CLEAN_UP.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -46,11 +46,14 @@ impl Staging {
         if shared_lock.lock().is_ok() {
             clear_leftovers(bookkeeping)?;
         }
-        let mut to_clear = signals::hold_off();
+        let mut on_signal = signals::hold_off();
         let folder = tempfile::Builder::new().prefix(FOLDER_PREFIX).tempdir_in(bookkeeping)?;
         let owner_lock = open_lock(&folder.path().join(OWNER_LOCK))?;
         let _ = (owner_lock.lock(), shared_lock.unlock());
-        Ok(Self { folder: to_clear.insert(folder.keep()).clone(), shared_lock, owner_lock: Some(owner_lock) })
+        let folder = folder.keep();
+        let to_clear = folder.clone();
+        *on_signal = Some(Box::new(move || clear(&to_clear)));
+        Ok(Self { folder, shared_lock, owner_lock: Some(owner_lock) })
     }
 
     /// Starts one file for each target.
@@ -85,10 +88,9 @@ impl Staging {
 
 impl Drop for Staging {
     fn drop(&mut self) {
-        let mut to_clear = signals::hold_off();
         // Windows cannot remove a folder in which a file is open.
         self.owner_lock = None;
-        to_clear.take().inspect(|folder| clear(folder));
+        clear(&self.folder);
     }
 }
 
@@ -148,7 +150,7 @@ fn clear_leftovers(bookkeeping: &Path) -> io::Result<()> {
 }
 
 /// Removes a writer's files, and then its folder unless something else is in it.
-pub fn clear(folder: &Path) {
+fn clear(folder: &Path) {
     for path in fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()) {
         if path.extension().is_some_and(|extension| extension == NEW || extension == OLD) {
             let _ = fs::remove_file(path);

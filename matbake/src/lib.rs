@@ -42,6 +42,7 @@
 //! | feature | default | gives |
 //! |---|---|---|
 //! | `jit` | on | [`Backend::Cranelift`] |
+//! | `gpu` | on | [`Backend::Gpu`] |
 
 pub use matbake_bake::{Backend, Bake, BakeError, Baker, Options, Progress, Report, Resources, Size, Texture, Timings};
 pub use matbake_graph::{Alpha, Graph, GraphError, GraphWarning};

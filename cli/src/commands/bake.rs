@@ -27,6 +27,13 @@ struct Job<'a> {
 
 pub fn run(args: &BakeArgs) -> Result<(), Failure> {
     let options = args.graph.options();
+    let mut resources = Resources::default();
+    resources.backend = args.backend.into();
+    resources.auto_gpu = true;
+    resources.adapter = args.machine.adapter(args.backend)?;
+    resources.threads = Some(args.machine.threads());
+    resources.max_memory = args.max_memory.or_else(memory::available);
+
     let mut log = Log::default();
     let mut names = Names::default();
     let mut jobs = Vec::new();
@@ -38,7 +45,7 @@ pub fn run(args: &BakeArgs) -> Result<(), Failure> {
     }
     // One bad input stops them all, while nothing has been written.
     if log.failures.is_empty() {
-        bake_all(args, &options, &jobs, &mut log);
+        bake_all(&jobs, &options, &resources, &args.output, &mut log);
     }
     if args.json {
         log.failures.extend(console::print_json(&json!({"bakes": log.entries})).err());
@@ -67,18 +74,14 @@ impl Log {
     }
 }
 
-fn bake_all(args: &BakeArgs, options: &Options, jobs: &[Job<'_>], log: &mut Log) {
-    let mut resources = Resources::default();
-    resources.backend = args.backend.into();
-    resources.threads = Some(args.machine.threads());
-    resources.max_memory = args.max_memory.or_else(memory::available);
-    let baker = match Baker::new(&resources) {
+fn bake_all(jobs: &[Job<'_>], options: &Options, resources: &Resources, output: &Path, log: &mut Log) {
+    let baker = match Baker::new(resources) {
         Ok(baker) => baker,
         Err(error) => return jobs.iter().for_each(|job| log.fail(job.input, Failure::of_bake(job.input, &error))),
     };
 
     let bar = console::progress_bar(jobs.len() as u64 * TICKS_PER_BAKE);
-    let mut oven = Oven { baker, options, output: &args.output, staging: None, bar };
+    let mut oven = Oven { baker, options, output, staging: None, bar };
     for (number, job) in (0..).zip(jobs) {
         match oven.bake(job, number) {
             Ok(entry) => log.entries.push(entry),

@@ -14,6 +14,7 @@ pub fn run(args: &ExplainArgs) -> Result<(), Failure> {
         Emit::Plan => listing(Listing::Plan),
         Emit::Clif => listing(Listing::Clif),
         Emit::Asm => listing(Listing::Asm),
+        Emit::Wgsl => matbake_gpu::wgsl(&program),
     };
     console::print(text.map_err(Failure::failed)?)
 }

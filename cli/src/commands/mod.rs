@@ -2,7 +2,10 @@
 
 pub mod bake;
 pub mod check;
+pub mod devices;
 pub mod explain;
+pub mod fuzz;
+pub mod verify;
 
 use std::path::Path;
 

@@ -1,4 +1,5 @@
 //! What programs compute, against formulas in plain Rust.
+#![allow(clippy::print_stdout, reason = "the tests report the errors that they measure")]
 
 mod math;
 mod planes;

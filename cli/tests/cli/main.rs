@@ -1,0 +1,10 @@
+//! The `matbake` binary, run as a user runs it.
+#![allow(clippy::print_stderr, reason = "tests report what they skipped")]
+
+mod bake;
+mod bad_input;
+mod commands;
+mod gpu;
+#[cfg(target_os = "linux")]
+mod hostile_system;
+mod support;

@@ -1,0 +1,70 @@
+//! What the planner hoists. That the bits stay the same is `matbake-conformance`'s to check.
+
+use matbake_ir::build::PassBuilder;
+use matbake_ir::{Program, Size, Target, Verified};
+use matbake_jit::{Cranelift, Listing, Rate};
+
+fn program(text: &str) -> Verified {
+    format!("matbake-ir 1\npass 300x200\n{text}").parse::<Program>().expect("valid text").verify().expect("a valid program")
+}
+
+#[test]
+fn each_value_gets_the_slowest_rate_that_its_operands_allow() {
+    use Rate::*;
+    let steps = [
+        ("x = x", Column),
+        ("y = y", Row),
+        ("four = const u32 4", Constant),
+        ("square = imul four four", Constant),
+        ("scaled = imul x square", Column),
+        ("course = shr y four", Row),
+        ("brick = xor scaled course", Band),
+        ("mixed = imul brick brick", Band),
+        ("grain = iadd mixed y", Texel),
+        ("late = iadd brick x", Band),
+    ];
+    let program = program(&steps.map(|step| step.0).join("\n"));
+    assert_eq!(Cranelift::default().rates(&program), [steps.map(|step| step.1)]);
+    // Every sixteenth row, which takes in the first of each band of 32.
+    assert!(Cranelift::default().explain(&program, Listing::Plan).unwrap().contains("stage 0, on 13 of 200 rows"));
+}
+
+#[test]
+fn what_does_not_depend_on_a_loop_leaves_it() {
+    let program = program("x = x\nround = loop 9\nsum = carry round x\nfixed = imul x x\nmore = iadd sum fixed\ntotal = next sum more");
+    assert_eq!(Cranelift::default().rates(&program)[0][3], Rate::Column);
+}
+
+fn long_kernel(ops: u32) -> Verified {
+    let pass = PassBuilder::new(Size::new(64, 64));
+    let mixed = (0..ops / 2).fold(pass.x() + pass.y(), |value, _| value * value + 1);
+    pass.store(Target::Output("out".into()), mixed.value());
+    let mut program = Program::default();
+    pass.finish(&mut program);
+    program.verify().expect("a valid program")
+}
+
+#[test]
+fn a_long_kernel_is_split_and_its_loops_reuse_strips() {
+    let plan = Cranelift::default().explain(&long_kernel(4000), Listing::Plan).unwrap();
+    assert!((13..=22).contains(&plan.matches("    loop ").count()) && plan.contains("with 3 strips"), "{plan}");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn code_memory_is_freed_and_never_writable() {
+    use matbake_ir::{Backend, Parallelism};
+
+    // Generated code is the only executable memory that has no file or name.
+    let generated = || {
+        let maps = std::fs::read_to_string("/proc/self/maps").unwrap();
+        let fields = maps.lines().map(|line| line.split_whitespace().collect::<Vec<_>>());
+        fields.filter(|fields| fields.len() == 5 && fields[1].contains('x')).map(|fields| fields[1].to_owned()).collect::<Vec<_>>()
+    };
+    let (before, program) = (generated(), long_kernel(100));
+    let compiled: Vec<_> = (0..20).map(|_| Cranelift::default().compile(&program, Parallelism::Inline).unwrap()).collect();
+    let during = generated();
+    assert!(during.len() > before.len() && during.iter().all(|permissions| permissions == "r-xp"), "{during:?}");
+    drop(compiled);
+    assert_eq!(generated(), before);
+}
