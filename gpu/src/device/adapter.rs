@@ -90,8 +90,8 @@ impl AdapterInfo {
         let roomy = Limits { binding_bytes: 1 << 30, storage_buffers: 64, ..Limits::PORTABLE };
         self.limits.restrict(match self.kind {
             AdapterKind::Discrete => Limits { submission_ops: 1 << 35, ..roomy },
-            // LLVM is slow on long shaders, and short submissions keep a run quick to stop.
-            AdapterKind::Software => Limits { shader_ops: 1_500, submission_ops: 1 << 28, ..roomy },
+            // It has no watchdog, but short submissions keep a run quick to stop.
+            AdapterKind::Software => Limits { submission_ops: 1 << 28, ..roomy },
             _ => roomy,
         })
     }

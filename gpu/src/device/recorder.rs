@@ -18,7 +18,7 @@ const TILE_STRIDE: usize = 256;
 /// The most submissions that the device has yet to finish. More would only delay a stop.
 const IN_FLIGHT: usize = 8;
 
-/// What one dispatch covers. It is `Tile` in `tile.wgsl`.
+/// What one dispatch covers. It is `Tile` in `head.wgsl`.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Tile {
     pub first: u32,

@@ -39,17 +39,17 @@ impl Expressions {
         format!("{}({args})", function.name())
     }
 
-    /// `alu` on `operands`, which are names or literals. `first` is the range of the first one.
+    /// `alu` on `operands`, which are names or literals, before its [`result_guards`].
+    /// `first` is the range of the first operand.
     pub fn alu(&mut self, alu: Alu, guards: Guards, operands: &[String], first: Range) -> String {
         let [a, b, c] = [0, 1, 2].map(|at| operands.get(at).map_or("", String::as_str));
         match alu {
-            Alu::Add => self.rounded(&format!("{a} + {b}"), guards),
-            Alu::Sub => self.rounded(&format!("{a} - {b}"), guards),
-            Alu::Mul => self.rounded(&format!("{a} * {b}"), guards),
-            // These two assemble their results from bits, with their guards as part of that.
+            Alu::Add => behind_barrier(&format!("{a} + {b}")),
+            Alu::Sub => behind_barrier(&format!("{a} - {b}")),
+            Alu::Mul => behind_barrier(&format!("{a} * {b}")),
             Alu::Div => self.call(Function::Divide, &format!("{a}, {b}")),
             Alu::Sqrt => self.call(Function::SquareRoot, a),
-            Alu::Floor => self.rounded(&format!("floor({a})"), guards),
+            Alu::Floor => behind_barrier(&format!("floor({a})")),
             Alu::Abs => format!("abs({a})"),
             Alu::Neg => format!("-{a}"),
             Alu::Min | Alu::UMin => format!("min({a}, {b})"),
@@ -72,10 +72,10 @@ impl Expressions {
                 format!("bitcast<u32>(i32(max(min({a}, {greatest}), {least})))")
             }
             Alu::ToI32 => format!("bitcast<u32>(i32({a}))"),
-            Alu::FromI32 | Alu::FromU32 if converts_exactly(first) => self.rounded(&format!("f32({a})"), guards),
+            Alu::FromI32 | Alu::FromU32 if converts_exactly(first) => behind_barrier(&format!("f32({a})")),
             Alu::FromI32 | Alu::FromU32 => {
                 let sum = self.call(if alu == Alu::FromI32 { Function::FromSigned } else { Function::FromUnsigned }, a);
-                self.rounded(&sum, guards)
+                behind_barrier(&sum)
             }
             Alu::Bits if guards.operand => self.call(Function::StoredBits, a),
             Alu::Bits => format!("bitcast<u32>({a})"),
@@ -83,18 +83,25 @@ impl Expressions {
             Alu::FromBits => format!("bitcast<f32>({a})"),
         }
     }
+}
 
-    /// `result` behind the barrier, and then its guards.
-    fn rounded(&mut self, result: &str, guards: Guards) -> String {
-        let mut text = self.call(Function::Rounded, result);
-        if guards.flush {
-            text = self.call(Function::Flushed, &text);
-        }
-        if guards.clamp {
-            text = self.call(Function::Limited, &text);
-        }
-        text
-    }
+fn behind_barrier(result: &str) -> String {
+    format!("bitcast<f32>(bitcast<u32>({result}) | zero)")
+}
+
+/// The guards that have still to be put on the result of [`Expressions::alu`].
+pub(super) fn result_guards(alu: Alu, guards: Guards) -> Guards {
+    // A quotient is assembled from bits, with its guards as part of that.
+    if alu == Alu::Div { Guards::NONE } else { Guards { operand: false, ..guards } }
+}
+
+/// The flush of the value called `name`.
+pub(super) fn flushed(name: &str) -> String {
+    format!("select(0.0f, {name}, abs({name}) >= FLUSH_BELOW)")
+}
+
+pub(super) fn clamped(result: &str) -> String {
+    format!("max(min({result}, LARGEST), -LARGEST)")
 }
 
 /// Whether every integer in the range is a float. An integer's range is an interval, so one that

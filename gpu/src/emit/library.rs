@@ -20,12 +20,10 @@ pub(super) enum Declaration {
     },
 }
 
-/// A fixed function.
+/// A fixed function. The barrier and the guards are written in place instead: Mesa takes
+/// quadratic time to inline calls, which is seconds for a few thousand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Function {
-    Rounded,
-    Flushed,
-    Limited,
     Divide,
     SquareRoot,
     FromSigned,
@@ -38,9 +36,6 @@ pub(super) enum Function {
 impl Function {
     pub fn name(self) -> &'static str {
         match self {
-            Self::Rounded => "rounded",
-            Self::Flushed => "flushed",
-            Self::Limited => "limited",
             Self::Divide => "divide",
             Self::SquareRoot => "square_root",
             Self::FromSigned => "from_signed",
@@ -53,9 +48,6 @@ impl Function {
 
     fn text(self) -> &'static str {
         match self {
-            Self::Rounded => include_str!("wgsl/rounded.wgsl"),
-            Self::Flushed => include_str!("wgsl/flushed.wgsl"),
-            Self::Limited => include_str!("wgsl/limited.wgsl"),
             Self::Divide => include_str!("wgsl/divide.wgsl"),
             Self::SquareRoot => include_str!("wgsl/square_root.wgsl"),
             Self::FromSigned => include_str!("wgsl/from_signed.wgsl"),
@@ -68,7 +60,6 @@ impl Function {
 
     fn text_with(self, flaws: Flaws) -> String {
         match self {
-            Self::Rounded if flaws.no_barriers => "fn rounded(x: f32) -> f32 {\n    return x;\n}\n".into(),
             Self::Divide => perturb(self.text(), "1.0f / f32(divisor)", flaws.estimate_error_ulps),
             Self::SquareRoot => perturb(self.text(), "inverseSqrt(scaled)", flaws.estimate_error_ulps),
             _ => self.text().into(),
@@ -84,9 +75,9 @@ fn perturb(text: &str, estimate: &str, ulps: i32) -> String {
     }
 }
 
-/// The head of a module: the tile, the scratch buffer and `declarations`.
+/// The head of a module: what every shader uses, and then `declarations`.
 pub(super) fn print(declarations: &BTreeSet<Declaration>, flaws: Flaws) -> String {
-    let mut text = String::from(include_str!("wgsl/tile.wgsl"));
+    let mut text = String::from(include_str!("wgsl/head.wgsl"));
     for &declaration in declarations {
         text += &match declaration {
             Declaration::Source(at) => format!("@group(0) @binding({at}) var<storage, read> source{at}: array<u32>;\n"),

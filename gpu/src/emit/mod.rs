@@ -46,12 +46,13 @@ impl Shader {
     /// A module with this shader as its only entry point.
     #[cfg(feature = "wgpu")]
     pub fn module(&self, flaws: Flaws) -> String {
-        library::print(&self.declarations, flaws) + &self.entry_point("main")
+        library::print(&self.declarations, flaws) + &self.entry_point("main", flaws)
     }
 
-    fn entry_point(&self, name: &str) -> String {
+    fn entry_point(&self, name: &str, flaws: Flaws) -> String {
+        let zero = if flaws.no_barriers { "0u" } else { "tile.zero" };
         let head = format!("fn {name}(@builtin(global_invocation_id) id: vec3<u32>)");
-        format!("@compute @workgroup_size({WORKGROUP})\n{head} {{\n{}}}\n", self.body)
+        format!("@compute @workgroup_size({WORKGROUP})\n{head} {{\n    let zero = {zero};\n{}}}\n", self.body)
     }
 
     fn describe_bindings(&self) -> String {
@@ -83,7 +84,7 @@ pub fn wgsl(program: &Verified) -> Result<String, BackendError> {
             let mut text = format!("// Pass {pass} ({}), stage {number}", kernel.size);
             text += &repeat.map_or("\n".into(), |repeat| format!(", repeated for {} rounds\n", repeat.rounds));
             text += &shader.describe_bindings();
-            entry_points.push(text + &shader.entry_point(&format!("pass{pass}_stage{number}")));
+            entry_points.push(text + &shader.entry_point(&format!("pass{pass}_stage{number}"), Flaws::default()));
             declarations.append(&mut shader.declarations);
         }
     }

@@ -1,9 +1,9 @@
 //! The body of one stage's entry point.
 
-use matbake_ir::{Kernel, LoopSpan, Op, Type, Value, domain};
+use matbake_ir::{Guards, Kernel, LoopSpan, Op, Type, Value, domain};
 use rustc_hash::FxHashSet;
 
-use super::alu::{Expressions, literal};
+use super::alu::{Expressions, clamped, flushed, literal, result_guards};
 use super::library::{Declaration, Function};
 use super::{Binding, FIRST_BINDING, Shader};
 use crate::plan::{Item, PassPlan, Plan, Repeat, Source, Stage};
@@ -82,11 +82,23 @@ impl Printer<'_> {
                 let index = self.index(op, &args);
                 from_raw_bits(step.ty, &self.read(source, &index))
             }
-            (Op::Alu(alu), _) => self.expressions.alu(alu, step.guards, &args, self.kernel.step(step.args()[0]).range),
+            (Op::Alu(alu), _) => {
+                let result = self.expressions.alu(alu, step.guards, &args, self.kernel.step(step.args()[0]).range);
+                self.guarded(value, result, result_guards(alu, step.guards))
+            }
             (Op::Next, _) => args[1].clone(),
             (op, _) => unreachable!("the planner makes no step of `{}`", op.name()),
         };
         self.define(value, &expression);
+    }
+
+    fn guarded(&mut self, value: Value, mut result: String, guards: Guards) -> String {
+        if guards.flush {
+            let name = format!("{value}_rounded");
+            self.line(&format!("let {name} = {result};"));
+            result = flushed(&name);
+        }
+        if guards.clamp { clamped(&result) } else { result }
     }
 
     fn whole_loop(&mut self, span: &LoopSpan) {

@@ -182,7 +182,7 @@ impl Splitter<'_> {
                 Demand { sources: vec![source], ..Demand::ops(ACCESS * pages as u64) }
             }
             (Op::Alu(Alu::Div | Alu::Sqrt), _) => Demand::ops(20),
-            (Op::Alu(Alu::FromI32 | Alu::FromU32 | Alu::FromBits), _) => Demand::ops(3),
+            (Op::Alu(Alu::FromI32 | Alu::FromU32 | Alu::FromBits | Alu::Bits), _) => Demand::ops(5),
             _ => Demand::ops(1),
         }
     }

@@ -1,6 +1,12 @@
+// A product below FLUSH_BELOW becomes 0 and results stop at LARGEST, so that no subnormal or
+// infinity is ever seen. Devices differ on those.
+const FLUSH_BELOW = 0x1p-100f;
+const LARGEST = 0x1p60f;
+
 // What one dispatch covers: `count` texels in reading order, from `first`.
 struct Tile {
-    // Always 0, which the compiler cannot know.
+    // Always 0, which the compiler cannot know. `bitcast<f32>(bitcast<u32>(x) | zero)` is thus a
+    // barrier: x has to be rounded there, and cannot be fused or reassociated with what follows.
     zero: u32,
     first: u32,
     count: u32,
