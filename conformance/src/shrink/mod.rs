@@ -202,9 +202,12 @@ impl Shrinker<'_> {
 
     fn shorten_tables(&mut self) {
         for table in 0..self.program().tables.len() {
-            fewer(self.program().tables[table].entries.len() as u32).any(|length| {
+            let entries = self.program().tables[table].entries.clone();
+            let lengths = fewer(entries.len() as u32).map(|length| length as usize);
+            // Keeping the end moves the entry that matters to an earlier texel, for the next crop.
+            lengths.flat_map(|length| [&entries[..length], &entries[entries.len() - length..]]).any(|kept| {
                 let mut candidate = self.program().clone();
-                candidate.tables[table].entries = candidate.tables[table].entries[..length as usize].into();
+                candidate.tables[table].entries = kept.into();
                 self.attempt(candidate)
             });
         }

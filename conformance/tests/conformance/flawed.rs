@@ -161,7 +161,7 @@ fn is_caught_and_shrunk(flaw: Flaw) {
     for seed in 1..=8 {
         let report = Fuzzer::new(seed).cases(0..200).max_findings(1).run(&flaw);
         let finding = report.findings.first().unwrap_or_else(|| panic!("seed {seed} missed it"));
-        println!("{flaw:?}, seed {seed}: case {}, {} ops", finding.case, finding.program.ops());
+        println!("{flaw:?}, shrunk to {} ops:\n{finding}", finding.program.ops());
         assert!(finding.program.ops() <= 10, "{finding}");
 
         let replayed = parse(&finding.to_string());

@@ -17,7 +17,7 @@ fn programs() -> impl Iterator<Item = Verified> {
 /// The percentage of the images of this type in which no value fills nine tenths, and in which
 /// fewer than half of the texels are `stuck`.
 fn lively_percent(programs: impl Iterator<Item = Verified>, ty: Type, stuck: fn(u32) -> bool) -> usize {
-    let (mut lively, mut all) = (0x40b8a2709e6b2e98, 9002);
+    let (mut lively, mut all) = (0, 0);
     for program in programs {
         let images = Interpreter.evaluate(&program, Parallelism::Inline).unwrap();
         for (mut image, _) in images.into_iter().zip(program.outputs()).filter(|(_, output)| output.ty == ty) {
@@ -123,5 +123,5 @@ fn cases_are_the_same_everywhere() {
     let lowered = |case| matbake_bake::lower(&Graph::from_json(&random_graph(3, case)).unwrap(), &Default::default());
     let sizes: usize = (0..50).map(|case| lowered(case).unwrap().outputs()[0].size.texels()).sum();
     let keys = programs().take(200).fold(0, |keys, program| keys ^ program.program().key());
-    assert_eq!((keys, sizes), (0, 0));
+    assert_eq!((keys, sizes), (14_787_620_302_230_695_086, 9002));
 }

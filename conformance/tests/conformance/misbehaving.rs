@@ -33,8 +33,8 @@ fn errors_and_panics_are_findings_and_the_run_goes_on() {
     let panics = Picky(|program| if has_root(program) { resume_unwind(Box::new("a root")) } else { Ok(()) });
     let faults = [Fault::Backend(BackendError::Failed("a root".into())), Fault::Panic("a root".into())];
     for (backend, fault) in [refuses, panics].iter().zip(faults) {
-        let report = Fuzzer::new(1).cases(0..8).run(backend);
-        assert_eq!(report.cases, 8);
+        let report = Fuzzer::new(1).cases(0..20).max_findings(20).run(backend);
+        assert_eq!(report.cases, 20);
         assert!(report.findings.len() > 1);
         for finding in report.findings {
             assert_eq!(finding.fault, fault);
