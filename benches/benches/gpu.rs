@@ -27,7 +27,9 @@ fn main() -> Result<(), BackendError> {
     let (adapter, cores) = (gpu.adapter(), Pool.threads());
     println!("{adapter} ({}, {}), opened and tested in {:.0} ms\n", adapter.kind, adapter.driver, ms(start.elapsed()));
 
-    println!("| work at {side}² | ops | GPU compile, ms | GPU run, ms | Cranelift on {cores} cores, ms | GPU against Cranelift |");
+    println!(
+        "| work at {side}² | ops | GPU compile, ms | GPU run, ms | Cranelift on {cores} cores, ms | GPU against Cranelift |"
+    );
     println!("|---|--:|--:|--:|--:|--:|");
     for workload in [Workload::heavy(), Workload::warped_noise(), Workload::garden_wall()] {
         let program = workload.program(side);

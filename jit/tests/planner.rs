@@ -5,7 +5,11 @@ use matbake_ir::{Program, Size, Target, Verified};
 use matbake_jit::{Cranelift, Listing, Rate};
 
 fn program(text: &str) -> Verified {
-    format!("matbake-ir 1\npass 300x200\n{text}").parse::<Program>().expect("valid text").verify().expect("a valid program")
+    format!("matbake-ir 1\npass 300x200\n{text}")
+        .parse::<Program>()
+        .expect("valid text")
+        .verify()
+        .expect("a valid program")
 }
 
 #[test]
@@ -31,7 +35,9 @@ fn each_value_gets_the_slowest_rate_that_its_operands_allow() {
 
 #[test]
 fn what_does_not_depend_on_a_loop_leaves_it() {
-    let program = program("x = x\nround = loop 9\nsum = carry round x\nfixed = imul x x\nmore = iadd sum fixed\ntotal = next sum more");
+    let program = program(
+        "x = x\nround = loop 9\nsum = carry round x\nfixed = imul x x\nmore = iadd sum fixed\ntotal = next sum more",
+    );
     assert_eq!(Cranelift::default().rates(&program)[0][3], Rate::Column);
 }
 
@@ -59,10 +65,14 @@ fn code_memory_is_freed_and_never_writable() {
     let generated = || {
         let maps = std::fs::read_to_string("/proc/self/maps").unwrap();
         let fields = maps.lines().map(|line| line.split_whitespace().collect::<Vec<_>>());
-        fields.filter(|fields| fields.len() == 5 && fields[1].contains('x')).map(|fields| fields[1].to_owned()).collect::<Vec<_>>()
+        fields
+            .filter(|fields| fields.len() == 5 && fields[1].contains('x'))
+            .map(|fields| fields[1].to_owned())
+            .collect::<Vec<_>>()
     };
     let (before, program) = (generated(), long_kernel(100));
-    let compiled: Vec<_> = (0..20).map(|_| Cranelift::default().compile(&program, Parallelism::Inline).unwrap()).collect();
+    let compiled: Vec<_> =
+        (0..20).map(|_| Cranelift::default().compile(&program, Parallelism::Inline).unwrap()).collect();
     let during = generated();
     assert!(during.len() > before.len() && during.iter().all(|permissions| permissions == "r-xp"), "{during:?}");
     drop(compiled);

@@ -52,10 +52,17 @@ fn size_and_only_choose_what_is_baked() {
 #[test]
 fn files_do_not_depend_on_the_backend_or_the_threads() {
     let desk = Desk::new();
-    for how in ["interp --threads 1", "interp --threads 7", "cranelift --threads 1", "cranelift --threads 2", "cranelift --threads 7"] {
-        let report = desk.run_with(&format!("bake -o out --json --size 150x230 --backend {how}"), &[WALL]).exits(0).json();
+    for how in [
+        "interp --threads 1",
+        "interp --threads 7",
+        "cranelift --threads 1",
+        "cranelift --threads 2",
+        "cranelift --threads 7",
+    ] {
+        let report =
+            desk.run_with(&format!("bake -o out --json --size 150x230 --backend {how}"), &[WALL]).exits(0).json();
         let hashes = [0, 1, 2, 3].map(|file| &report["bakes"][0]["files"][file]["hash"].as_str().unwrap()[..16]);
-        assert_eq!(hashes, ["", "", "", ""], "{how}");
+        assert_eq!(hashes, ["bcb6fde622c00d2a", "f5561afde0ed6af0", "4a07c15808fb1087", "64c0f3fe68756e0b"], "{how}");
     }
 }
 
@@ -74,10 +81,15 @@ fn files_as_editors_save_them_bake_alike() {
     desk.run("bake clouds.json -o clean").exits(0);
     let text = clouds(1);
     let utf16: Vec<u8> = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let retyped = text.replace("\"octaves\": 2", "\"octaves\": 2.0").replace("160", "1.6e2").replace("#e0d0c0", "#E0D0C0");
+    let retyped =
+        text.replace("\"octaves\": 2", "\"octaves\": 2.0").replace("160", "1.6e2").replace("#e0d0c0", "#E0D0C0");
     assert_ne!(retyped, text);
     for (file, name, bytes) in [
-        ("my graphs/ardoise grisée.matgraph.json", "ardoise grisée", format!("\u{feff}{}", text.replace('\n', "\r\n")).into_bytes()),
+        (
+            "my graphs/ardoise grisée.matgraph.json",
+            "ardoise grisée",
+            format!("\u{feff}{}", text.replace('\n', "\r\n")).into_bytes(),
+        ),
         ("wide.JSON", "wide", utf16),
         ("v1.2.json", "v1.2", retyped.into_bytes()),
     ] {

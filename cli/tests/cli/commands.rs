@@ -8,7 +8,10 @@ use crate::support::{Desk, clouds};
 fn check_describes_a_graph_and_can_deny_its_warnings() {
     let desk = Desk::new();
     let clean = desk.run("check clouds.json --deny-warnings").exits(0).stdout;
-    assert!(clean.contains("outputs:       baseColor, normal\n") && clean.contains("size:          160x200\n"), "{clean}");
+    assert!(
+        clean.contains("outputs:       baseColor, normal\n") && clean.contains("size:          160x200\n"),
+        "{clean}"
+    );
 
     desk.write("unused.json", clouds(1).replace("\"baseColor\": \"flat\"", "\"baseColor\": \"n\""));
     let warning = "nodes[flat]: no output reads this node";
@@ -22,7 +25,9 @@ fn check_describes_a_graph_and_can_deny_its_warnings() {
 fn explain_prints_each_stage() {
     let desk = Desk::new();
     let multiply = if cfg!(target_arch = "x86_64") { "mulps" } else { "fmul" };
-    for (emit, expected) in [("ir", "output normal = "), ("plan", "per band:"), ("clif", "f32x4"), ("asm", multiply), ("wgsl", "@compute")] {
+    for (emit, expected) in
+        [("ir", "output normal = "), ("plan", "per band:"), ("clif", "f32x4"), ("asm", multiply), ("wgsl", "@compute")]
+    {
         let text = desk.run(&format!("explain clouds.json --emit {emit}")).exits(0).stdout;
         assert!(text.contains(expected), "{emit}: {text}");
     }
@@ -35,7 +40,10 @@ fn printed_ir_is_an_input_too() {
     desk.write("clouds.ir", &ir);
     assert_eq!(desk.run("explain clouds.ir --emit ir").exits(0).stdout, ir);
     let verified = desk.run("verify clouds.ir clouds.json --backend cranelift").exits(0).stdout;
-    assert_eq!(verified, "clouds.ir: cranelift is identical to interp\nclouds.json: cranelift is identical to interp\n");
+    assert_eq!(
+        verified,
+        "clouds.ir: cranelift is identical to interp\nclouds.json: cranelift is identical to interp\n"
+    );
 
     desk.run("verify clouds.ir --size 8").exits(2).says("not to IR text");
     desk.write("broken.ir", ir.replacen("= mul ", "= imul ", 1));

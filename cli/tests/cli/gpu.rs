@@ -18,12 +18,15 @@ fn gpu_files_are_the_interpreters(folder: PathBuf, at_least: usize) {
     if !has_gpu(&desk) {
         return;
     }
-    let files = std::fs::read_dir(folder).expect("a folder of graphs").flatten().map(|file| file.path().display().to_string());
+    let files =
+        std::fs::read_dir(folder).expect("a folder of graphs").flatten().map(|file| file.path().display().to_string());
     let graphs: Vec<String> = files.filter(|file| file.ends_with(".matgraph.json")).collect();
     let graphs: Vec<&str> = graphs.iter().map(String::as_str).collect();
     assert!(graphs.len() >= at_least);
     for backend in ["interp", "gpu"] {
-        desk.run_with(&format!("bake -o {backend} --backend {backend}"), &graphs).exits(0).says(&format!("ms on {backend}"));
+        desk.run_with(&format!("bake -o {backend} --backend {backend}"), &graphs)
+            .exits(0)
+            .says(&format!("ms on {backend}"));
     }
     let (expected, found) = (desk.files("interp"), desk.files("gpu"));
     let differing: Vec<&String> = expected.keys().filter(|&name| found.get(name) != expected.get(name)).collect();
@@ -57,7 +60,11 @@ fn a_gpu_is_listed_chosen_verified_and_fuzzed() {
 #[test]
 fn without_a_driver_the_gpu_is_an_error_only_when_named() {
     let desk = Desk::new();
-    let run = |line: &str| Ran::from(desk.command(line, &[]).env("VK_ICD_FILENAMES", "none").env("VK_DRIVER_FILES", "none").output().unwrap());
+    let run = |line: &str| {
+        Ran::from(
+            desk.command(line, &[]).env("VK_ICD_FILENAMES", "none").env("VK_DRIVER_FILES", "none").output().unwrap(),
+        )
+    };
     run("bake clouds.json -o out --backend gpu").exits(1).says("no GPU adapter was found");
     assert_eq!(desk.names("out/clouds"), [""; 0]);
     run("fuzz --backend gpu").exits(1).says("no GPU adapter was found");

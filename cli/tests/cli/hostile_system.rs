@@ -3,7 +3,9 @@
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
-use seccompiler::{BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition, SeccompFilter, SeccompRule};
+use seccompiler::{
+    BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition, SeccompFilter, SeccompRule,
+};
 
 use crate::support::{Desk, Ran, clouds};
 
@@ -78,7 +80,11 @@ fn a_write_that_fails_midway_keeps_the_earlier_set() {
     let before = desk.files("out");
     desk.write("clouds.json", clouds(2));
     let mut limited = Command::new("sh");
-    limited.current_dir(desk.path("")).args(["-c", "ulimit -f 16; exec \"$0\" bake clouds.json -o out", env!("CARGO_BIN_EXE_matbake")]);
+    limited.current_dir(desk.path("")).args([
+        "-c",
+        "ulimit -f 16; exec \"$0\" bake clouds.json -o out",
+        env!("CARGO_BIN_EXE_matbake"),
+    ]);
     Ran::from(limited.output().unwrap()).exits(1).says("cannot write out/clouds/normal.png");
     assert!(desk.files("out") == before);
 }

@@ -1,8 +1,8 @@
 //! The `matbake` binary, run as a user runs it.
 #![allow(clippy::print_stderr, reason = "tests report what they skipped")]
 
-mod bake;
 mod bad_input;
+mod bake;
 mod commands;
 mod gpu;
 #[cfg(target_os = "linux")]

@@ -43,7 +43,8 @@ impl Gpu {
     /// Opens the best adapter that the options allow and that passes the self-test.
     ///
     /// # Errors
-    /// [`BackendError::Unavailable`], with the cause for each adapter that was tried.
+    /// [`BackendError::Unavailable`] if the options allow no adapter, or else [`BackendError::Failed`]
+    /// with the cause for each that was tried.
     pub fn open(options: &GpuOptions) -> Result<Self, BackendError> {
         let adapters = adapter::enumerate();
         let infos: Vec<AdapterInfo> = adapters.iter().map(|adapter| adapter.info.clone()).collect();
@@ -54,7 +55,7 @@ impl Gpu {
                 Err(cause) => causes.push(format!("{}: {cause}", infos[index])),
             }
         }
-        Err(BackendError::Unavailable(causes.join("; ")))
+        Err(BackendError::Failed(causes.join("; ")))
     }
 
     /// The adapter that it runs on.

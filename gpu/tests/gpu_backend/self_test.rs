@@ -7,7 +7,7 @@ use crate::device;
 
 fn refusal(options: &GpuOptions) -> String {
     match Gpu::open(options) {
-        Err(BackendError::Unavailable(cause)) => cause,
+        Err(BackendError::Failed(cause)) => cause,
         other => panic!("expected a refusal, found {other:?}"),
     }
 }
