@@ -2,6 +2,7 @@
 
 mod error;
 mod molen;
+pub mod plan;
 
 use matbake_ir::Size;
 use matbake_ir::expr::{BuildError, Expr};
