@@ -174,7 +174,7 @@ impl<'a> Bake<'a> {
         baker.check_memory(sink_memory + executable.peak_memory(baker.threads()))?;
 
         let (start, before) = (Instant::now(), delivery.time_in_sink());
-        let result = executable.run(delivery, baker.parallelism);
+        let result = executable.run(&[], delivery, baker.parallelism);
         let encode = (delivery.time_in_sink() - before) / self.report.size.bands().min(baker.threads() as u32);
         timings.encode += encode;
         timings.run += start.elapsed().saturating_sub(encode);

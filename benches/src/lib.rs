@@ -119,7 +119,7 @@ pub fn run(executable: &dyn Executable, parallelism: Parallelism) {
             black_box(band.texels);
         }
     }
-    executable.run(&Discard, parallelism).expect("the program runs");
+    executable.run(&[], &Discard, parallelism).expect("the program runs");
 }
 
 /// Everything from a document's text to its PNG files in `folder`.

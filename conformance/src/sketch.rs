@@ -2,7 +2,7 @@
 
 use std::cell::{Ref, RefCell};
 
-use matbake_ir::{Alu, Op, Pass, PlaneId, Program, Size, Store, Table, TableId, Target, Type, Value, Verified};
+use matbake_ir::{Alu, Input, Op, Pass, PlaneId, Program, Size, Store, Table, TableId, Target, Type, Value, Verified};
 
 /// A program under construction. Instructions go into its last pass.
 #[derive(Default)]
@@ -146,6 +146,13 @@ impl Sketch {
 
     pub fn output(&self, name: impl ToString, value: Value) {
         self.store(Target::Output(name.to_string()), value);
+    }
+
+    /// An input plane. They all come before the first plane that is written.
+    pub fn input(&self, size: Size, ty: Type) -> PlaneId {
+        self.program.borrow_mut().inputs.push(Input { size, ty });
+        self.planes.borrow_mut().push((size, ty));
+        PlaneId(self.planes.borrow().len() as u32 - 1)
     }
 
     pub fn plane(&self, value: Value) -> PlaneId {

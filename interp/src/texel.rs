@@ -23,11 +23,12 @@ impl Backend for PerTexel {
 /// pass's number, the value and its bits.
 pub fn trace(
     program: &Verified,
+    inputs: &[&[u32]],
     observe: impl Fn(usize, Value, u32) + Send + Sync,
 ) -> Result<Vec<Vec<u32>>, BackendError> {
     let outputs = matbake_ir::Collector::new(program);
     let runner = Runner::new(program, |pass| Ok(Walk { program: program.clone(), pass, observe: &observe }))?;
-    runner.run(&outputs, Parallelism::Inline)?;
+    runner.run(inputs, &outputs, Parallelism::Inline)?;
     Ok(outputs.into_outputs())
 }
 

@@ -12,10 +12,20 @@ pub trait Backend: Send + Sync {
     /// Prepares a program to be run any number of times.
     fn compile(&self, program: &Verified, parallelism: Parallelism) -> Result<Box<dyn Executable>, BackendError>;
 
-    /// Compiles and runs a program, and returns the texels of each output, row by row.
+    /// Compiles and runs a program with no inputs, and returns the texels of each output, row by row.
     fn evaluate(&self, program: &Verified, parallelism: Parallelism) -> Result<Vec<Vec<u32>>, BackendError> {
+        self.evaluate_on(program, &[], parallelism)
+    }
+
+    /// [`Backend::evaluate`], with the texels of each input.
+    fn evaluate_on(
+        &self,
+        program: &Verified,
+        inputs: &[&[u32]],
+        parallelism: Parallelism,
+    ) -> Result<Vec<Vec<u32>>, BackendError> {
         let collector = Collector::new(program);
-        self.compile(program, parallelism)?.run(&collector, parallelism)?;
+        self.compile(program, parallelism)?.run(inputs, &collector, parallelism)?;
         Ok(collector.into_outputs())
     }
 }
@@ -26,10 +36,18 @@ pub trait Executable: Send + Sync {
     ///
     /// Bands may arrive from several threads and out of order, but each output's are begun from
     /// the top, so that a sink which restores the order has few to hold.
-    fn run(&self, sink: &dyn Sink, parallelism: Parallelism) -> Result<(), BackendError>;
+    ///
+    /// `inputs` has the texels of each [`Input`](crate::Input), row by row. The run fails unless they
+    /// pass [`Verified::check_inputs`].
+    fn run(&self, inputs: &[&[u32]], sink: &dyn Sink, parallelism: Parallelism) -> Result<(), BackendError>;
 
     /// The most host memory, in bytes, that a run on this many threads holds at once.
     fn peak_memory(&self, threads: usize) -> u64;
+
+    /// About how many bytes it holds between runs, beside its program.
+    fn resident_memory(&self) -> u64 {
+        0
+    }
 }
 
 /// Which threads a backend may use. The bits do not depend on it.
@@ -90,6 +108,9 @@ pub struct Band<'a> {
 pub trait Sink: Sync {
     /// Takes one band.
     fn accept(&self, band: Band<'_>);
+
+    /// Told that so many more texels of a pass without outputs are done, or on their way.
+    fn advance(&self, _pass: usize, _texels: usize) {}
 
     /// Asked between bands. Once it is true, the run ends with [`BackendError::Stopped`].
     fn should_stop(&self) -> bool {

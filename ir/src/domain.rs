@@ -26,6 +26,13 @@ pub fn contains(x: f32) -> bool {
     x.abs() <= LARGEST && (x == 0.0 || quantum_of(x) >= QUANTUM)
 }
 
+/// Whether all these bits are those of members.
+pub(crate) fn contains_all(floats: &[u32]) -> bool {
+    // The first test vectorises, and settles all but the tiny values that cancellation leaves.
+    let plain = |chunk: &[u32]| chunk.iter().fold(true, |all, &bits| all & (admit_bits(bits) == bits));
+    floats.chunks(256).all(|chunk| plain(chunk) || chunk.iter().all(|&bits| contains(f32::from_bits(bits))))
+}
+
 /// Brings any float from the host into the domain. NaN becomes 0.
 pub fn admit(x: f32) -> f32 {
     if x.is_nan() { 0.0 } else { clamp(flush(x)) }

@@ -38,7 +38,7 @@ mod verify;
 pub use alu::{Alu, Guards};
 pub use backend::{Backend, BackendError, Band, Collector, Executable, Parallelism, Sink};
 pub use kernel::{Kernel, LoopSpan, OutputInfo, PlaneInfo, Step, Verified};
-pub use program::{Inst, Op, Pass, PlaneId, Program, Size, Store, Table, TableId, Target, Type, Value};
+pub use program::{Input, Inst, Op, Pass, PlaneId, Program, Size, Store, Table, TableId, Target, Type, Value};
 pub use range::Range;
 pub use text::ParseError;
 pub use verify::VerifyError;

@@ -37,7 +37,7 @@ id!(
     TableId "t"
 );
 id!(
-    /// An image that one pass writes and later ones read. Planes count from 0 in the order written.
+    /// An image that passes read. Planes count from 0: the inputs, then the rest in the order written.
     PlaneId "p"
 );
 
@@ -294,8 +294,17 @@ impl Table {
     }
 }
 
+/// A plane whose texels are given to each [run](crate::Executable::run).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Input {
+    /// Its size.
+    pub size: Size,
+    /// The type of its texels: `F32` or `U32`.
+    pub ty: Type,
+}
+
 /// Instructions that run once for every texel of an image.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Pass {
     /// The size of everything that the pass stores.
@@ -320,11 +329,13 @@ impl Pass {
 }
 
 /// Passes and the tables that they read. Backends take it once it is [verified](Program::verify).
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Program {
     /// The constant tables.
     pub tables: Vec<Table>,
+    /// The planes that no pass writes. They have the first ids.
+    pub inputs: Vec<Input>,
     /// The passes, each after those whose planes it reads.
     pub passes: Vec<Pass>,
 }

@@ -7,6 +7,7 @@ use crate::{Op, Pass, PlaneId, Program, Table, TableId, Target, Value};
 
 impl Program {
     /// Drops every instruction, plane, pass and table that no output needs, and renumbers the rest.
+    /// The inputs stay, so that a run takes the same ones.
     pub fn prune(&mut self) {
         let mut read: FxHashSet<PlaneId> = FxHashSet::default();
         for pass in self.passes.iter_mut().rev() {
@@ -17,7 +18,8 @@ impl Program {
         self.passes.retain(|pass| !pass.stores.is_empty());
 
         let tables = std::mem::take(&mut self.tables);
-        let mut planes: FxHashMap<PlaneId, PlaneId> = FxHashMap::default();
+        let mut planes: FxHashMap<PlaneId, PlaneId> =
+            (0..self.inputs.len() as u32).map(|id| (PlaneId(id), PlaneId(id))).collect();
         let mut kept: FxHashMap<TableId, TableId> = FxHashMap::default();
         for pass in &mut self.passes {
             pass.move_tables(&tables, &mut self.tables, &mut kept);

@@ -7,8 +7,8 @@ use rustc_hash::FxHashSet;
 use crate::kernel::Contents;
 use crate::range::{self, Range};
 use crate::{
-    Alu, Guards, Inst, Kernel, LoopSpan, Op, OutputInfo, Pass, PlaneId, PlaneInfo, Program, Size, Step, Store, Table,
-    Target, Type, Value, Verified, domain,
+    Alu, Guards, Input, Inst, Kernel, LoopSpan, Op, OutputInfo, Pass, PlaneId, PlaneInfo, Program, Size, Step, Store,
+    Table, Target, Type, Value, Verified, domain,
 };
 
 /// Why a program is not well formed.
@@ -16,7 +16,7 @@ use crate::{
 #[error("{place}: {reason}")]
 #[non_exhaustive]
 pub struct VerifyError {
-    /// The table, pass or instruction at fault, as the text form prints it.
+    /// The table, input, pass or instruction at fault, as the text form prints it.
     pub place: String,
     /// What is wrong with it.
     pub reason: String,
@@ -30,9 +30,13 @@ impl Program {
         for (number, table) in self.tables.iter().enumerate() {
             check_table(table).map_err(|reason| VerifyError { place: format!("table t{number}"), reason })?;
         }
+        let inputs = self.inputs.iter().enumerate().map(|(number, &input)| {
+            unread_input(input, self.passes.len())
+                .map_err(|reason| VerifyError { place: format!("input p{number}"), reason })
+        });
         let mut verifier = Verifier {
             tables: self.tables.iter().map(|table| (table.ty, Range::of_table(table))).collect(),
-            planes: Vec::new(),
+            planes: inputs.collect::<Result<_, _>>()?,
             outputs: Vec::new(),
             output_names: FxHashSet::default(),
         };
@@ -51,6 +55,19 @@ pub(crate) fn check_table(table: &Table) -> Checked<()> {
         return Err("a table must have from 1 to 2^24 entries".into());
     }
     table.entries.iter().try_for_each(|&bits| check_constant(table.ty, bits))
+}
+
+/// An input is alive in no pass until one is found to read it.
+fn unread_input(Input { size, ty }: Input, passes: usize) -> Checked<PlaneInfo> {
+    check_size(size)?;
+    if ty == Type::Mask {
+        return Err("an input cannot hold masks".into());
+    }
+    Ok(PlaneInfo { size, ty, writer: passes, last_reader: passes, range: Range::any(ty) })
+}
+
+fn check_size(size: Size) -> Checked<()> {
+    if size.is_valid() { Ok(()) } else { Err(format!("each side of {size} must be from 1 to {}", Size::MAX_SIDE)) }
 }
 
 fn check_constant(ty: Type, bits: u32) -> Checked<()> {
@@ -72,9 +89,7 @@ struct Verifier {
 impl Verifier {
     fn pass(&mut self, number: usize, pass: &Pass) -> Result<Kernel, VerifyError> {
         let at = |place: String| move |reason: String| VerifyError { place: format!("pass {number}{place}"), reason };
-        if !pass.size.is_valid() {
-            return Err(at(String::new())(format!("each side of {} must be from 1 to {}", pass.size, Size::MAX_SIDE)));
-        }
+        check_size(pass.size).map_err(at(String::new()))?;
         let first_output = self.outputs.len();
         let mut kernel = Kernel {
             size: pass.size,
@@ -138,7 +153,7 @@ impl Verifier {
                 expect(&[Type::U32; 2])?;
                 let info =
                     self.planes.get_mut(plane.index()).ok_or_else(|| format!("no earlier pass writes {plane}"))?;
-                info.last_reader = pass;
+                (info.writer, info.last_reader) = (info.writer.min(pass), pass);
                 if matches!(inst.op(), Op::Tap(_)) {
                     if info.size != kernel.size {
                         return Err(format!("a tap needs a plane of the pass's size, but {plane} is {}", info.size));

@@ -7,7 +7,7 @@ use matbake_ir::{Backend, BackendError, Executable, Parallelism, Verified};
 use twox_hash::XxHash64;
 
 use super::sinks::{Auditor, Digests, KeptBand, Picker};
-use crate::Fault;
+use crate::{Fault, with_inputs};
 
 /// One texel of an output that is wrong.
 #[derive(Clone, Copy, Debug)]
@@ -29,7 +29,7 @@ impl<'a> Reference<'a> {
     pub fn new(program: &'a Verified, parallelism: Parallelism) -> Result<Self, Fault> {
         let interpreted = Interpreter.compile(&program.fully_guarded(), parallelism).map_err(interpreter_failed)?;
         let auditor = Auditor::new(program.outputs(), None);
-        interpreted.run(&auditor, parallelism).map_err(interpreter_failed)?;
+        with_inputs(program, |inputs| interpreted.run(inputs, &auditor, parallelism)).map_err(interpreter_failed)?;
         Ok(Self { program, interpreted, digests: auditor.finish()?.0 })
     }
 
@@ -45,14 +45,14 @@ impl<'a> Reference<'a> {
         parallelism: Parallelism,
     ) -> Result<Option<Difference>, Fault> {
         let auditor = Auditor::new(self.program.outputs(), Some(&self.digests));
-        executable.run(&auditor, parallelism)?;
+        with_inputs(self.program, |inputs| executable.run(inputs, &auditor, parallelism))?;
         auditor.finish()?.1.map(|wrong| self.first_wrong_texel(&wrong, parallelism)).transpose()
     }
 
     /// It is the interpreter that runs again, since a faulty backend may not repeat itself.
     fn first_wrong_texel(&self, wrong: &KeptBand, parallelism: Parallelism) -> Result<Difference, Fault> {
         let picker = Picker { output: wrong.output, index: wrong.index, texels: OnceLock::new() };
-        match self.interpreted.run(&picker, parallelism) {
+        match with_inputs(self.program, |inputs| self.interpreted.run(inputs, &picker, parallelism)) {
             Ok(()) | Err(BackendError::Stopped) => {}
             Err(error) => return Err(interpreter_failed(error)),
         }

@@ -16,8 +16,10 @@ pub(crate) use self::dice::Dice;
 use crate::Fault;
 
 /// A small, well-typed program that depends on nothing but the two numbers and this crate's version.
+///
+/// One in five has input planes, which [`with_inputs`](crate::with_inputs) fills.
 pub fn random_program(seed: u64, case: u64) -> Verified {
-    program::generate(&mut Dice::new(seed, case))
+    program::generate(&mut Dice::new(seed, case), case % 20 >= 16)
 }
 
 /// A small, valid molen graph, as JSON, that depends on nothing but the two numbers and this

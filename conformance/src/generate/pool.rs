@@ -41,7 +41,7 @@ pub(super) struct Known {
     pub used: bool,
 }
 
-/// A plane of an earlier pass.
+/// An input, or a plane of an earlier pass.
 #[derive(Clone, Copy)]
 pub(super) struct KnownPlane {
     pub size: Size,

@@ -7,16 +7,17 @@ use matbake_ir::{Size, Type, Verified};
 use super::Dice;
 use super::kernel::{MOSTLY_SLOW, MOSTLY_TEXELS, Writer};
 use super::pool::{KnownPlane, Pool};
+use crate::inputs;
 use crate::sketch::Sketch;
 
 /// Keeps a long kernel from meeting a large image, in instructions times texels.
 const MAX_WORK: u32 = 400_000;
 
-pub(super) fn generate(dice: &mut Dice) -> Verified {
+pub(super) fn generate(dice: &mut Dice, has_inputs: bool) -> Verified {
     let sketch = Sketch::default();
-    let mut planes = Vec::new();
     let passes = dice.weighted(&[(66, 1), (24, 2), (8, 3), (2, 5)]);
     let mut size = random_size(dice);
+    let mut planes = if has_inputs { declare_inputs(dice, &sketch, size) } else { Vec::new() };
     for pass in 0..passes {
         sketch.begin_pass(size);
         let written = write_pass(dice, &sketch, &planes, pass, pass + 1 == passes);
@@ -26,6 +27,18 @@ pub(super) fn generate(dice: &mut Dice) -> Verified {
         }
     }
     sketch.finish()
+}
+
+/// Most have the first pass's size, so that it can tap them.
+fn declare_inputs(dice: &mut Dice, sketch: &Sketch, first_pass: Size) -> Vec<KnownPlane> {
+    let count = dice.roll(1..=3) as usize;
+    let declare = |number| {
+        let size = if dice.percent(70) { first_pass } else { random_size(dice) };
+        let ty = dice.pick(&[Type::F32, Type::F32, Type::U32]);
+        sketch.input(size, ty);
+        KnownPlane { size, samples: std::array::from_fn(|x| inputs::texel(number, ty, x as u32, 0)) }
+    };
+    (0..count).map(declare).collect()
 }
 
 /// Sizes around the widths of vectors, strips and tiles, and the heights of bands.

@@ -5,8 +5,8 @@ use std::sync::OnceLock;
 use matbake_interp::{Interpreter, trace};
 use matbake_ir::{Backend, Parallelism, Program, Step, Type, Verified, domain};
 
-use crate::Fault;
 use crate::fault::catching;
+use crate::{Fault, with_inputs};
 
 /// Checks matbake's own compiler on one program, against a run with every guard, texel by texel:
 ///
@@ -20,7 +20,11 @@ use crate::fault::catching;
 /// # Errors
 /// [`Fault::Compiler`] or [`Fault::Panic`], for the first check that fails.
 pub fn check_optimiser(program: &Verified) -> Result<(), Fault> {
-    catching(|| check_text(program).and_then(|()| check_forms(program)).map_err(Fault::Compiler))
+    catching(|| {
+        check_text(program)
+            .and_then(|()| with_inputs(program, |inputs| check_forms(program, inputs)))
+            .map_err(Fault::Compiler)
+    })
 }
 
 fn check_text(program: &Verified) -> Result<(), String> {
@@ -32,21 +36,21 @@ fn check_text(program: &Verified) -> Result<(), String> {
     Ok(())
 }
 
-fn check_forms(program: &Verified) -> Result<(), String> {
+fn check_forms(program: &Verified, inputs: &[&[u32]]) -> Result<(), String> {
     let guarded = program.fully_guarded();
-    let expected = trace_within_ranges(&guarded)?;
+    let expected = trace_within_ranges(&guarded, inputs)?;
     let optimised = program.optimised().verify().map_err(|error| format!("the optimised program: {error}"))?;
     let forms = [("in strips", &guarded), ("without its idle guards", program), ("optimised", &optimised)];
     for (form, variant) in forms {
-        let found = Interpreter.evaluate(variant, Parallelism::Inline).map_err(|error| error.to_string())?;
+        let found = Interpreter.evaluate_on(variant, inputs, Parallelism::Inline).map_err(|error| error.to_string())?;
         same_outputs(program, &expected, &found).map_err(|difference| format!("{form}, {difference}"))?;
     }
     Ok(())
 }
 
-fn trace_within_ranges(guarded: &Verified) -> Result<Vec<Vec<u32>>, String> {
+fn trace_within_ranges(guarded: &Verified, inputs: &[&[u32]]) -> Result<Vec<Vec<u32>>, String> {
     let (kernels, stray) = (guarded.kernels(), OnceLock::new());
-    let outputs = trace(guarded, |pass, value, bits| {
+    let outputs = trace(guarded, inputs, |pass, value, bits| {
         let step = kernels[pass].step(value);
         if let Some(bound) = broken_bound(step, bits) {
             stray.get_or_init(|| format!("pass {pass}, `{value} = {}` gave {bits:#010x}, outside {bound}", step.inst));

@@ -57,10 +57,11 @@ pub(super) fn keep_outputs(program: &Program, keep: impl Fn(&str) -> bool) -> Pr
     edited
 }
 
-/// Resizes all passes of one size together, since a tap needs a plane of its pass's size.
+/// Resizes all passes and inputs of one size together, since a tap needs a plane of its pass's size.
 pub(super) fn resize(program: &Program, from: Size, to: Size) -> Program {
     let mut edited = program.clone();
     edited.passes.iter_mut().filter(|pass| pass.size == from).for_each(|pass| pass.size = to);
+    edited.inputs.iter_mut().filter(|input| input.size == from).for_each(|input| input.size = to);
     edited
 }
 

@@ -9,6 +9,7 @@ use matbake_ir::{Backend, Op, Parallelism, Program, Size, Table, Type, Value, Ve
 
 use self::edits::{Index, StandIn};
 use crate::compare::{first_difference, is_visible, probe};
+use crate::with_inputs;
 
 /// Bounds the time spent on a fault that needs a large program, such as one in spilling.
 const MAX_ATTEMPTS: usize = 3000;
@@ -197,7 +198,9 @@ impl Shrinker<'_> {
 
     fn image(&self, pass: usize, value: Value) -> Option<Vec<u32>> {
         let probe = probe(&self.best, pass, &[value]).verify().ok()?;
-        Interpreter.evaluate(&probe.fully_guarded(), Parallelism::Inline).ok()?.pop()
+        with_inputs(&probe, |inputs| Interpreter.evaluate_on(&probe.fully_guarded(), inputs, Parallelism::Inline))
+            .ok()?
+            .pop()
     }
 
     fn shorten_tables(&mut self) {

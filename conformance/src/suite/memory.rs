@@ -19,6 +19,7 @@ pub(super) fn cases() -> Vec<Case> {
     ];
     let sizes = [Size::new(1, 1), Size::new(5, 3), Size::new(67, 35), Size::new(261, 2)];
     cases.extend(sizes.map(|size| (format!("planes/taps/{size}"), taps(size))));
+    cases.extend(sizes.map(|size| (format!("planes/inputs/{size}"), inputs(size))));
     cases
 }
 
@@ -85,6 +86,23 @@ fn taps(size: Size) -> Verified {
     }
     let computed = [s.lookup(Table::ints([9, 2]), s.int(1)), s.with_int(Alu::IAdd, s.int(u32::MAX), 2)];
     s.output("computed", s.push(Op::Tap(planes[1]), &computed));
+    s.finish()
+}
+
+/// Inputs that are read at once, never, and late, when a dead plane's memory is there to reuse.
+fn inputs(size: Size) -> Verified {
+    let s = Sketch::new(size);
+    let declared = [(size, Type::F32), (size, Type::U32), (size, Type::F32), (Size::new(130, 70), Type::F32)];
+    let [early, late, _unread, large] = declared.map(|(size, ty)| s.input(size, ty));
+    let tap = |plane, dx: u32, dy: u32| s.push(Op::Tap(plane), &[s.int(dx), s.int(dy)]);
+    s.output("copy", tap(early, 0, 0));
+    let first = s.plane(tap(early, size.width - 1, 1));
+    s.begin_pass(size);
+    let second = s.plane(s.checksum([tap(first, 1, 0)]));
+    s.begin_pass(size);
+    s.output("late", s.checksum([tap(second, 0, 0), tap(late, 3, 2)]));
+    let scattered = [3, 4].map(|salt| s.with_int(Alu::Shr, s.noise(salt), 25));
+    s.output("scattered", s.push(Op::Load(large), &scattered));
     s.finish()
 }
 

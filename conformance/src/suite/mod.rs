@@ -19,7 +19,7 @@ use crate::{Fault, random_program};
 const THREADS: usize = 3;
 
 /// How many random programs are part of the suite.
-const RANDOM_PROGRAMS: u64 = 16;
+const RANDOM_PROGRAMS: u64 = 20;
 
 /// How one case went.
 #[derive(Clone, Debug)]

@@ -36,7 +36,7 @@ pub(super) fn run(backend: &dyn Backend) -> Result<u64, Fault> {
         for wanted in [0, 2] {
             let sink = StopAfter { wanted, accepted: AtomicU32::new(0) };
             let breach = |what: String| Err(Fault::Contract(format!("asked to stop after {wanted} bands, it {what}")));
-            match executable.run(&sink, parallelism) {
+            match executable.run(&[], &sink, parallelism) {
                 Err(BackendError::Stopped) => {}
                 Err(error) => return Err(error.into()),
                 Ok(()) => return breach("reported success".into()),

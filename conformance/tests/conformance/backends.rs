@@ -67,6 +67,25 @@ fn open_gpu(limits: Option<Limits>) -> Option<Gpu> {
 }
 
 #[test]
+fn bad_inputs_are_refused() {
+    let program = parse("matbake-ir 1\ninput p0 f32 2x1\npass 2x1\nx = x\nread = load p0 x x\noutput copy = read");
+    let cranelift = Cranelift::default();
+    for backend in [&Interpreter as &dyn Backend, &cranelift].into_iter().chain(GPU.as_ref().map(|gpu| gpu as _)) {
+        let run = |inputs: &[&[u32]]| backend.evaluate_on(&program, inputs, Parallelism::Inline);
+        // The least member, which only cancellation leaves.
+        assert_eq!(run(&[&[4 << 23, 0]]), Ok(vec![vec![4 << 23, 0]]));
+        for (inputs, reason) in [
+            (&[][..], "was given 0"),
+            (&[&[0][..]], "was given 1 texels"),
+            (&[&[0, f32::NAN.to_bits()]], "outside the number domain"),
+            (&[&[3 << 23, 0]], "outside the number domain"),
+        ] {
+            assert!(run(inputs).unwrap_err().to_string().contains(reason), "{reason}");
+        }
+    }
+}
+
+#[test]
 fn a_gpu_with_low_limits_survives_fuzzing() {
     open_gpu(Some(Limits::LOW)).iter().for_each(|gpu| survives_fuzzing(gpu, 6, 30));
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use matbake_conformance::{random_graph, random_program};
+use matbake_conformance::{random_graph, random_program, with_inputs};
 use matbake_graph::Graph;
 use matbake_interp::Interpreter;
 use matbake_ir::{Alu, Backend, Guards, Kernel, Op, Parallelism, Type, Verified, domain};
@@ -19,7 +19,8 @@ fn programs() -> impl Iterator<Item = Verified> {
 fn lively_percent(programs: impl Iterator<Item = Verified>, ty: Type, stuck: fn(u32) -> bool) -> usize {
     let (mut lively, mut all) = (0, 0);
     for program in programs {
-        let images = Interpreter.evaluate(&program, Parallelism::Inline).unwrap();
+        let images =
+            with_inputs(&program, |inputs| Interpreter.evaluate_on(&program, inputs, Parallelism::Inline)).unwrap();
         for (mut image, _) in images.into_iter().zip(program.outputs()).filter(|(_, output)| output.ty == ty) {
             image.sort_unstable();
             let commonest = image.chunk_by(PartialEq::eq).map(<[u32]>::len).max().unwrap();
@@ -97,6 +98,11 @@ fn awkward_kernels_come_now_and_then() {
     assert!(count(|kernel| kernel.steps.len() > 500) >= 5);
     assert!(count(|kernel| pressure(kernel) > 32) >= 50);
     assert!(count(|kernel| kernel.outputs.is_empty()) >= 50);
+
+    let reads_an_input = |program: &Verified| {
+        program.planes()[..program.program().inputs.len()].iter().any(|input| input.writer < program.kernels().len())
+    };
+    assert!(programs().filter(reads_an_input).count() >= 150);
 }
 
 #[test]

@@ -73,8 +73,8 @@ impl Backend for Careless {
 }
 
 impl Executable for CarelessRun {
-    fn run(&self, sink: &dyn Sink, parallelism: Parallelism) -> Result<(), BackendError> {
-        self.1.run(&Relay(self.0, sink), parallelism)
+    fn run(&self, inputs: &[&[u32]], sink: &dyn Sink, parallelism: Parallelism) -> Result<(), BackendError> {
+        self.1.run(inputs, &Relay(self.0, sink), parallelism)
     }
 
     fn peak_memory(&self, threads: usize) -> u64 {

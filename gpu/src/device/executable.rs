@@ -56,8 +56,13 @@ impl Compiled {
 }
 
 impl Executable for Compiled {
-    fn run(&self, sink: &dyn Sink, parallelism: Parallelism) -> Result<(), BackendError> {
-        run::run(self, sink, parallelism)
+    fn run(&self, inputs: &[&[u32]], sink: &dyn Sink, parallelism: Parallelism) -> Result<(), BackendError> {
+        self.plan.program.check_inputs(inputs)?;
+        run::run(self, inputs, sink, parallelism)
+    }
+
+    fn resident_memory(&self) -> u64 {
+        self.heaps.iter().flatten().map(|page| page.size()).sum()
     }
 
     fn peak_memory(&self, threads: usize) -> u64 {
@@ -69,14 +74,19 @@ impl Executable for Compiled {
         let mut batches: Vec<u64> = batches.collect();
         batches.sort_unstable();
         let readback: u64 = batches.iter().rev().take(readback::MOST_BATCHES).sum();
+        // Each page of an input passes through a buffer on the host.
+        let largest_input = program.program().inputs.iter().map(|input| input.size.texels() as u64).max();
+        let transfers = readback + 4 * largest_input.unwrap_or(0).min(self.plan.layout.page_words.into());
         if !self.shares_memory {
-            return readback;
+            return transfers;
         }
         let planes_during = |pass| program.planes_alive(pass).map(|plane| 4 * plane.size.texels() as u64).sum::<u64>();
         let planes = (0..tilings.len()).map(planes_during).max().unwrap_or(0);
         let planes = if planes == 0 { 0 } else { planes + planes::SLACK_BYTES };
-        let tables: u64 = self.heaps.iter().flatten().map(|page| page.size()).sum();
-        readback + planes + tables + tilings.iter().map(|tiling| tiling.scratch_bytes).max().unwrap_or(0)
+        transfers
+            + planes
+            + self.resident_memory()
+            + tilings.iter().map(|tiling| tiling.scratch_bytes).max().unwrap_or(0)
     }
 }
 

@@ -14,13 +14,19 @@ use super::tiling::Tiling;
 use crate::emit::Binding;
 use crate::plan::Source;
 
-pub(super) fn run(compiled: &Compiled, sink: &dyn Sink, parallelism: Parallelism) -> Result<(), BackendError> {
+pub(super) fn run(
+    compiled: &Compiled,
+    inputs: &[&[u32]],
+    sink: &dyn Sink,
+    parallelism: Parallelism,
+) -> Result<(), BackendError> {
     let context = &*compiled.context;
     let tilings = compiled.tilings(parallelism.threads());
     // A binding cannot be empty.
     let scratch_bytes = tilings.iter().map(|tiling| tiling.scratch_bytes).fold(4, u64::max);
     let mut run = Run {
         compiled,
+        sink,
         recorder: Recorder::new(context, sink, compiled.limits.submission_ops)?,
         readback: Readback::new(context, sink, parallelism),
         scratch: context.buffer(scratch_bytes, wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC)?,
@@ -29,7 +35,7 @@ pub(super) fn run(compiled: &Compiled, sink: &dyn Sink, parallelism: Parallelism
     };
     for (pass, tiling) in tilings.into_iter().enumerate() {
         run.bind_groups.clear();
-        run.planes.prepare(&compiled.plan, pass, context, &mut run.recorder)?;
+        run.planes.prepare(&compiled.plan, pass, inputs, context, &mut run.recorder)?;
         run.pass(pass, tiling)?;
     }
     run.readback.finish()?;
@@ -46,6 +52,7 @@ struct BindKey {
 
 struct Run<'a> {
     compiled: &'a Compiled,
+    sink: &'a dyn Sink,
     recorder: Recorder<'a>,
     readback: Readback<'a>,
     scratch: Buffer,
@@ -57,7 +64,10 @@ impl Run<'_> {
     fn pass(&mut self, pass: usize, tiling: Tiling) -> Result<(), BackendError> {
         let kernel = &self.compiled.plan.program.kernels()[pass];
         if kernel.outputs.is_empty() {
-            return tiling.batches().flat_map(|batch| tiling.tiles(batch)).try_for_each(|tile| self.tile(pass, tile));
+            return tiling
+                .batches()
+                .flat_map(|batch| tiling.tiles(batch))
+                .try_for_each(|tile| self.tile(pass, tile.clone()).map(|()| self.sink.advance(pass, tile.len())));
         }
         for batch in tiling.batches() {
             let buffers = self.readback.buffers(kernel, tiling.batch)?;

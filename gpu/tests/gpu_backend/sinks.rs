@@ -50,7 +50,7 @@ fn inline_bands_come_in_order_on_the_calling_thread() {
     for gpu in device::shared().into_iter().chain(device::starved()) {
         let program = sketch::noise(Size::new(20, 1030), 2);
         let log = Log::default();
-        gpu.compile(&program, Parallelism::Inline).unwrap().run(&log, Parallelism::Inline).unwrap();
+        gpu.compile(&program, Parallelism::Inline).unwrap().run(&[], &log, Parallelism::Inline).unwrap();
 
         let arrivals = log.into_arrivals();
         let found: Vec<_> = arrivals.iter().map(|band| (band.index, band.output, band.texels)).collect();
@@ -78,7 +78,7 @@ fn the_pool_feeds_the_sink() {
     }
     let sink = Meeting(Log::default(), Default::default());
     let pool = rayon::ThreadPoolBuilder::new().num_threads(3).build().unwrap();
-    pool.install(|| executable.run(&sink, Parallelism::Pool)).unwrap();
+    pool.install(|| executable.run(&[], &sink, Parallelism::Pool)).unwrap();
 
     let arrivals = sink.0.into_arrivals();
     assert_eq!(arrivals.len(), bands);
@@ -93,11 +93,11 @@ fn a_run_stops_when_asked_and_can_be_run_again() {
     let executable = gpu.compile(&program, Parallelism::Inline).unwrap();
     for bands in [0, 1, 7] {
         let log = Log { stop_after: Some(bands), ..Log::default() };
-        assert_eq!(executable.run(&log, Parallelism::Inline), Err(BackendError::Stopped));
+        assert_eq!(executable.run(&[], &log, Parallelism::Inline), Err(BackendError::Stopped));
         assert_eq!(log.into_arrivals().len(), bands);
     }
     let collector = Collector::new(&program);
-    executable.run(&collector, Parallelism::Inline).unwrap();
+    executable.run(&[], &collector, Parallelism::Inline).unwrap();
     assert!(collector.into_outputs() == Interpreter.evaluate(&program, Parallelism::Inline).unwrap());
 }
 
@@ -109,7 +109,7 @@ fn threads_share_a_device_and_an_executable() {
     let executable = gpu.compile(&program, Parallelism::Pool).unwrap();
     let run = || {
         let collector = Collector::new(&program);
-        executable.run(&collector, Parallelism::Pool).unwrap();
+        executable.run(&[], &collector, Parallelism::Pool).unwrap();
         assert!(collector.into_outputs() == expected);
     };
     thread::scope(|scope| (0..6).for_each(|_| drop(scope.spawn(run))));

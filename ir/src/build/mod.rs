@@ -200,7 +200,7 @@ impl Verified {
     /// The program with its constants folded, its repeats shared and its dead code dropped.
     /// Its outputs keep their bits.
     pub fn optimised(&self) -> Program {
-        let mut program = Program::default();
+        let mut program = Program { inputs: self.program().inputs.clone(), ..Program::default() };
         for kernel in self.kernels() {
             let builder = PassBuilder::new(kernel.size);
             let mut values: Vec<Value> = Vec::with_capacity(kernel.steps.len());

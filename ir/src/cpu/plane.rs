@@ -20,6 +20,17 @@ impl Plane {
         Ok(Self { size, texels })
     }
 
+    /// A copy of an input's texels.
+    pub(super) fn padded(size: Size, texels: &[u32]) -> Result<Self, BackendError> {
+        let mut plane = Self::new(size)?;
+        let (width, stride) = (size.width as usize, plane.stride());
+        for (row, given) in plane.texels.chunks_exact_mut(stride).zip(texels.chunks_exact(width)) {
+            row[..width].copy_from_slice(given);
+            pad(row, width);
+        }
+        Ok(plane)
+    }
+
     pub(super) fn bytes(size: Size) -> u64 {
         4 * (u64::from(size.width) + Self::PADDING as u64) * u64::from(size.height)
     }
@@ -95,10 +106,12 @@ impl Rows<'_> {
     }
 
     pub(super) fn fill_padding(&mut self) {
-        for row in self.texels.chunks_exact_mut(self.stride) {
-            for at in self.width..self.stride {
-                row[at] = row[at - self.width];
-            }
-        }
+        self.texels.chunks_exact_mut(self.stride).for_each(|row| pad(row, self.width));
+    }
+}
+
+fn pad(row: &mut [u32], width: usize) {
+    for at in width..row.len() {
+        row[at] = row[at - width];
     }
 }

@@ -46,14 +46,18 @@ impl<K: BandKernel> Runner<K> {
 }
 
 impl<K: BandKernel> Executable for Runner<K> {
-    fn run(&self, sink: &dyn Sink, parallelism: Parallelism) -> Result<(), BackendError> {
+    fn run(&self, inputs: &[&[u32]], sink: &dyn Sink, parallelism: Parallelism) -> Result<(), BackendError> {
+        self.program.check_inputs(inputs)?;
         let infos = self.program.planes();
-        let mut planes: Vec<Option<Plane>> = Vec::with_capacity(infos.len());
+        let mut planes: Vec<Option<Plane>> = inputs.iter().map(|_| None).collect();
         for (number, (pass, kernel)) in self.program.kernels().iter().zip(&self.kernels).enumerate() {
+            for (at, texels) in inputs.iter().enumerate().filter(|&(at, _)| infos[at].writer == number) {
+                planes[at] = Some(Plane::padded(infos[at].size, texels)?);
+            }
             let fresh = (pass.outputs.len()..pass.stores.len()).map(|_| Plane::new(pass.size));
             let mut written = fresh.collect::<Result<Vec<Plane>, _>>()?;
             let queue = Mutex::new((0..pass.size.bands(), written.iter_mut().map(Plane::bands_mut).collect()));
-            let job = PassJob { pass, kernel, planes: &planes, sink, queue };
+            let job = PassJob { number, pass, kernel, planes: &planes, sink, queue };
             match parallelism.threads().min(pass.size.bands() as usize) {
                 1 => job.work(),
                 workers => rayon::scope(|scope| (0..workers).for_each(|_| scope.spawn(|_| job.work()))),
@@ -77,7 +81,11 @@ impl<K: BandKernel> Executable for Runner<K> {
             let bands = 4 * band_texels(pass) as u64 * (pass.outputs.len() * workers) as u64;
             planes + bands + kernel.memory(workers) - kernel.memory(0)
         });
-        during.max().unwrap_or(0) + self.kernels.iter().map(|kernel| kernel.memory(0)).sum::<u64>()
+        during.max().unwrap_or(0) + self.resident_memory()
+    }
+
+    fn resident_memory(&self) -> u64 {
+        self.kernels.iter().map(|kernel| kernel.memory(0)).sum()
     }
 }
 
@@ -86,6 +94,7 @@ fn band_texels(pass: &Kernel) -> usize {
 }
 
 struct PassJob<'a, K> {
+    number: usize,
     pass: &'a Kernel,
     kernel: &'a K,
     planes: &'a [Option<Plane>],
@@ -123,6 +132,9 @@ impl<'a, K: BandKernel> PassJob<'a, K> {
             self.kernel.run(&mut scratch, rows, self.planes, &mut stores);
             stores.iter_mut().for_each(Rows::fill_padding);
 
+            if pass.outputs.is_empty() {
+                self.sink.advance(self.number, texels);
+            }
             for (output, buffer) in pass.outputs.clone().zip(&outputs) {
                 self.sink.accept(Band { output, index, texels: &buffer[..texels] });
             }

@@ -21,6 +21,7 @@ mod hash;
 mod molen_hash;
 mod prim;
 mod rank;
+mod rewrite;
 mod term;
 
 pub use builder::Builder;

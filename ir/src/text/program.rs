@@ -4,7 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use super::{Names, ParseError, Parsed, Words, read, write_head, write_literal};
-use crate::{Alu, Guards, Inst, Op, Pass, PlaneId, Program, Store, TableId, Target, Verified};
+use crate::{Alu, Guards, Input, Inst, Op, Pass, PlaneId, Program, Store, TableId, Target, Verified};
 
 const HEADER: &str = "matbake-ir 1";
 
@@ -53,6 +53,9 @@ fn write_program(
     guards: impl Fn(usize, usize) -> Guards,
 ) -> fmt::Result {
     write_head(f, HEADER, &program.tables)?;
+    for (number, Input { size, ty }) in program.inputs.iter().enumerate() {
+        writeln!(f, "input p{number} {ty} {size}")?;
+    }
     for (number, pass) in program.passes.iter().enumerate() {
         writeln!(f, "pass {}", pass.size)?;
         let mut in_loop = false;
@@ -80,12 +83,13 @@ impl FromStr for Program {
         read(text, HEADER, |first, words| {
             match first {
                 "table" => program.tables.push(words.table(program.tables.len())?),
+                "input" if program.passes.is_empty() => program.inputs.push(read_input(words, program.inputs.len())?),
                 "pass" => {
                     program.passes.push(Pass::new(words.size()?));
                     names = Names::default();
                 }
                 _ => {
-                    let pass = program.passes.last_mut().ok_or("expected `table` or `pass`")?;
+                    let pass = program.passes.last_mut().ok_or("expected `table`, `input` or `pass`")?;
                     read_in_pass(first, words, pass, &mut names)?;
                 }
             }
@@ -93,6 +97,13 @@ impl FromStr for Program {
         })?;
         Ok(program)
     }
+}
+
+fn read_input(words: &mut Words<'_>, expected: usize) -> Parsed<Input> {
+    if words.id('p')? as usize != expected {
+        return Err(format!("inputs are numbered in order, so this must be p{expected}"));
+    }
+    Ok(Input { ty: words.ty()?, size: words.size()? })
 }
 
 fn read_in_pass<'a>(first: &'a str, words: &mut Words<'a>, pass: &mut Pass, names: &mut Names<'a>) -> Parsed<()> {

@@ -54,6 +54,19 @@ fn every_rule_is_enforced() {
 }
 
 #[test]
+fn inputs_are_checked_and_live_from_their_first_reader() {
+    let verify = |text: &str| format!("matbake-ir 1|{text}").replace('|', "\n").parse::<Program>().unwrap().verify();
+    assert_eq!(verify("input p0 mask 1x1").unwrap_err().to_string(), "input p0: an input cannot hold masks");
+    assert!(verify("input p0 f32 0x1").unwrap_err().reason.contains("from 1 to 16384"));
+    assert!(verify("input p0 f32 1x1|pass 1x1|a = x|plane p0 = a").unwrap_err().reason.contains("must be p1"));
+
+    let text = "input p0 u32 3x2|input p1 f32 1x1|pass 1x1|pass 1x1|a = x|b = load p0 a a|output o = b|pass 1x1";
+    let program = verify(text).unwrap();
+    assert_eq!([0, 1, 2].map(|pass| program.planes_alive(pass).count()), [0, 1, 0]);
+    assert_eq!(program.to_string().parse().as_ref(), Ok(program.program()));
+}
+
+#[test]
 fn operands_must_exist() {
     for args in [&[][..], &[Value(0)], &[Value(7)]] {
         let mut pass = Pass::new(Size::new(1, 1));
