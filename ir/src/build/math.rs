@@ -148,6 +148,16 @@ impl<'b> Float<'b> {
         (self - self.floor()).min(1f32.next_down())
     }
 
+    /// This fraction of the way to `other`.
+    pub fn mix(self, other: Self, fraction: Self) -> Self {
+        self + (other - self) * fraction
+    }
+
+    /// The Euclidean remainder of whole numbers. A period of 0 changes nothing.
+    pub(crate) fn wrap(self, period: Self) -> Self {
+        self - (self / period).floor() * period
+    }
+
     /// The code from 0 to 255 that stands for this value: ⌊x · 255 + ½⌋ with x limited to 0..=1.
     pub fn to_unorm8(self) -> super::Int<'b> {
         (self.clamp(0.0, 1.0) * 255.0 + 0.5).to_int()

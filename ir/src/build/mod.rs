@@ -5,6 +5,7 @@
 
 mod handles;
 mod math;
+mod reads;
 mod simplify;
 
 use std::cell::RefCell;
@@ -76,6 +77,27 @@ impl PassBuilder {
     /// The texel's row.
     pub fn y(&self) -> Int<'_> {
         Int::new(self, self.push(Op::Y, &[]))
+    }
+
+    /// An [`Op::Loop`]: `body` takes the round's number and the carried values, and gives those for
+    /// the next round. The result is what the last round gives, or `first` if there are no rounds.
+    ///
+    /// The verifier refuses a loop within a loop, too many rounds, a body that gives too few
+    /// values, and any later use of what the body computed.
+    pub fn repeat<'b>(
+        &'b self,
+        rounds: u32,
+        first: &[Float<'b>],
+        body: impl FnOnce(Int<'b>, &[Float<'b>]) -> Vec<Float<'b>>,
+    ) -> Vec<Float<'b>> {
+        if rounds == 0 || first.is_empty() {
+            return first.to_vec();
+        }
+        let counter = self.push(Op::Loop(rounds), &[]);
+        let float = |op: Op, args: [Value; 2]| Float::new(self, self.push(op, &args));
+        let carries: Vec<Float<'b>> = first.iter().map(|first| float(Op::Carry, [counter, first.value()])).collect();
+        let updated = body(Int::new(self, counter), &carries);
+        carries.iter().zip(updated).map(|(carry, updated)| float(Op::Next, [carry.value(), updated.value()])).collect()
     }
 
     /// Adds a table, or finds its twin. The id holds for this builder only.
@@ -193,7 +215,8 @@ fn lift_loop_invariants(pass: &mut Pass) {
             order.append(&mut held);
         }
     }
-    pass.reorder(order.into_iter());
+    // A loop that was never closed stays, for the verifier to report.
+    pass.reorder(order.into_iter().chain(held));
 }
 
 impl Verified {

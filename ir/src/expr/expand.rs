@@ -4,8 +4,8 @@ use rustc_hash::FxHashMap;
 
 use super::rank::Ranking;
 use super::{BuildError, Expr, Node, Prim, Shape, hash, molen_hash};
-use crate::build::{Float, Int, PassBuilder};
-use crate::{Op, PlaneId, Size, Table, TableId, Type};
+use crate::build::{Float, PassBuilder};
+use crate::{Table, TableId};
 
 impl Expr {
     /// Writes the expression into `pass`, and returns the lanes of each root.
@@ -78,8 +78,8 @@ impl<'b> Expansion<'_, 'b> {
         let point = || [operands[0].lanes[0], operands[0].lanes[1]];
         match prim {
             Prim::Const(bits) => pass.member(f32::from_bits(bits)),
-            Prim::Uv => centre(pass, lane),
-            Prim::Texel => position(pass, lane).0.to_float(),
+            Prim::Uv => pass.centre(lane),
+            Prim::Texel => pass.position(lane).0.to_float(),
             Prim::Add => arg(0) + arg(1),
             Prim::Sub => arg(0) - arg(1),
             Prim::Mul => arg(0) * arg(1),
@@ -99,7 +99,7 @@ impl<'b> Expansion<'_, 'b> {
             Prim::CosTurns => arg(0).cos_turns(),
             Prim::Atan2 => arg(0).atan2(arg(1)),
             Prim::Srgb => arg(0).srgb(),
-            Prim::Mix => mix(arg(0), arg(1), arg(2)),
+            Prim::Mix => arg(0).mix(arg(1), arg(2)),
             Prim::Step => step(arg(0), arg(1)),
             Prim::Smoothstep => {
                 let t = ((arg(2) - arg(0)) / (arg(1) - arg(0))).clamp(0.0, 1.0);
@@ -116,7 +116,7 @@ impl<'b> Expansion<'_, 'b> {
             Prim::Hash(seed) => hash::lattice(operands[0].as_slice(), &operands[1].lanes, seed),
             Prim::MolenHash(seed) => molen_hash::lattice(point(), seed),
             Prim::MolenTone(seed) => molen_hash::tone(point(), seed),
-            Prim::Sample(plane, size) => sample(plane, size, point()),
+            Prim::Sample(plane, size) => pass.sample(plane, size, point()),
             Prim::Lookup(id) => {
                 let table = *self.cache.ids.entry(id).or_insert_with(|| pass.table(&self.tables[id.index()]));
                 Float::new(pass, arg(0).max(0.0).to_int().lookup(table))
@@ -130,39 +130,6 @@ impl<'b> Expansion<'_, 'b> {
     }
 }
 
-/// The texel's column or row, and how many there are.
-fn position(pass: &PassBuilder, axis: usize) -> (Int<'_>, u32) {
-    if axis == 0 { (pass.x(), pass.size().width) } else { (pass.y(), pass.size().height) }
-}
-
-fn centre(pass: &PassBuilder, axis: usize) -> Float<'_> {
-    let (at, side) = position(pass, axis);
-    (at.to_float() + 0.5) / side as f32
-}
-
-fn mix<'b>(a: Float<'b>, b: Float<'b>, t: Float<'b>) -> Float<'b> {
-    a + (b - a) * t
-}
-
 fn step<'b>(edge: Float<'b>, x: Float<'b>) -> Float<'b> {
     edge.le(x).select(1.0, 0.0)
-}
-
-fn sample(plane: PlaneId, size: Size, point: [Float<'_>; 2]) -> Float<'_> {
-    let pass = point[0].builder;
-    let read = |op: fn(PlaneId) -> Op, x: Int<'_>, y: Int<'_>| {
-        Float::new(pass, pass.read(op, plane, Type::F32, [x.value(), y.value()]))
-    };
-    if size == pass.size() && (0..2).all(|axis| point[axis].value() == centre(pass, axis).value()) {
-        return read(Op::Tap, pass.int(0), pass.int(0));
-    }
-    let [(left, right, across), (top, bottom, down)] =
-        [(point[0], size.width), (point[1], size.height)].map(|(at, side)| {
-            let at = at * side as f32 - 0.5;
-            let before = hash::wrap(at.floor(), pass.float(side as f32)).to_int();
-            let after = before + 1;
-            (before, after.lt(side).select_int(after, 0), at - at.floor())
-        });
-    let [upper, lower] = [top, bottom].map(|y| mix(read(Op::Load, left, y), read(Op::Load, right, y), across));
-    mix(upper, lower, down)
 }

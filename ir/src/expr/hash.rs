@@ -11,13 +11,8 @@ pub(super) fn lattice<'b>(point: &[Float<'b>], periods: &[Float<'b>; 3], seed: u
     // The last axis goes first, so that the seed joins what is computed once per row.
     let axes = point.iter().zip(periods).zip(AXES).rev();
     let sum = axes
-        .fold(start, |sum, ((at, period), factor)| sum + wrap(at.floor(), period.floor().max(0.0)).to_int() * factor);
+        .fold(start, |sum, ((at, period), factor)| sum + at.floor().wrap(period.floor().max(0.0)).to_int() * factor);
     avalanche(sum).to_float() * power_of_two(-32)
-}
-
-/// The Euclidean remainder of whole numbers. A period of 0 changes nothing.
-pub(super) fn wrap<'b>(cell: Float<'b>, period: Float<'b>) -> Float<'b> {
-    cell - (cell / period).floor() * period
 }
 
 pub(super) fn avalanche(sum: Int<'_>) -> Int<'_> {
