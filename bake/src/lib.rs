@@ -5,6 +5,7 @@ mod baker;
 mod delivery;
 mod error;
 mod estimate;
+mod filters;
 #[cfg(feature = "gpu")]
 mod gpu;
 mod png;

@@ -1,0 +1,103 @@
+//! The Gaussian blur. Along an axis where it reaches far, it runs on a coarser grid.
+
+use matbake_ir::build::{Float, PassBuilder};
+use matbake_ir::{PlaneId, Size};
+
+use super::taps::{Axis, Stencil, reach};
+use super::{Passes, resize};
+
+/// The cells of a coarse grid in one reach. The error goes with the inverse square of this.
+const CELLS_IN_REACH: u32 = 16;
+/// Up to this reach a grid would be less than twice as coarse, and the sum is direct.
+const LONGEST_DIRECT: u32 = 2 * CELLS_IN_REACH;
+
+pub(super) fn blur(passes: &mut Passes, size: Size, input: PlaneId, radius: f32) -> PlaneId {
+    stages(size, radius).iter().fold(input, |plane, stage| stage.append(passes, plane))
+}
+
+/// The plane less its blur.
+pub(super) fn detail(passes: &mut Passes, size: Size, input: PlaneId, radius: f32) -> PlaneId {
+    let stages = stages(size, radius);
+    let Some((last, earlier)) = stages.split_last() else {
+        return passes.plane(size, |pass| pass.float(0.0).value());
+    };
+    let plane = earlier.iter().fold(input, |plane, stage| stage.append(passes, plane));
+    passes.plane(size, |pass| (pass.tap(input, [0, 0]) - last.texel(pass, plane)).value())
+}
+
+/// The weights for a reach of at least one texel, each with its distance. They add up to 1.
+pub(super) fn weights(reach: u32) -> Vec<(i32, f64)> {
+    coarse_weights(reach, 1.0, 0.0)
+}
+
+/// The weights on a grid of cells `spacing` texels apart, for a bell with less variance.
+fn coarse_weights(reach: u32, spacing: f64, variance_elsewhere: f64) -> Vec<(i32, f64)> {
+    let deviation = f64::from(reach) / 3.0;
+    let variance = deviation * deviation - variance_elsewhere;
+    // The bell ends half a texel past its last tap, which may be part of the way through a cell.
+    let end = (f64::from(reach) + 0.5) / spacing;
+    let bell = |cell: i32| {
+        let (distance, covered) = (f64::from(cell) * spacing, end + 0.5 - f64::from(cell.abs()));
+        libm::exp(-0.5 * distance * distance / variance) * covered.clamp(0.0, 1.0)
+    };
+    let cells = -(end.ceil() as i32)..=end.ceil() as i32;
+    let total: f64 = cells.clone().map(bell).sum();
+    cells.map(|cell| (cell, bell(cell) / total)).collect()
+}
+
+/// One pass of a blur.
+struct Stage {
+    size: Size,
+    work: Work,
+}
+
+enum Work {
+    Shrink { axis: Axis, from: u32 },
+    Sum(Stencil),
+    Enlarge { axis: Axis, from: u32 },
+}
+
+impl Stage {
+    fn texel<'b>(&self, pass: &'b PassBuilder, plane: PlaneId) -> Float<'b> {
+        match self.work {
+            Work::Shrink { axis, from } => resize::shrink(pass, plane, axis, from),
+            Work::Sum(ref stencil) => stencil.sum(pass, plane),
+            Work::Enlarge { axis, from } => resize::enlarge(pass, plane, axis, from),
+        }
+    }
+
+    fn append(&self, passes: &mut Passes, plane: PlaneId) -> PlaneId {
+        passes.plane(self.size, |pass| self.texel(pass, plane).value())
+    }
+}
+
+fn stages(full: Size, radius: f32) -> Vec<Stage> {
+    let (mut size, mut stages, mut enlargements) = (full, Vec::new(), Vec::new());
+    // Rows shrink first and grow last, so that the two large passes read along rows.
+    for axis in [Axis::V, Axis::U] {
+        let side = axis.side(full);
+        let reach = reach(radius, side);
+        if reach > LONGEST_DIRECT {
+            let cells = (side * CELLS_IN_REACH).div_ceil(reach);
+            enlargements.push(Stage { size, work: Work::Enlarge { axis, from: cells } });
+            size = axis.resized(size, cells);
+            stages.push(Stage { size, work: Work::Shrink { axis, from: side } });
+        }
+    }
+    for axis in Axis::BOTH {
+        let (side, cells) = (axis.side(full), axis.side(size));
+        let spacing = f64::from(side) / f64::from(cells);
+        let weights = match reach(radius, side) {
+            0 => continue,
+            reach if cells == side => weights(reach),
+            reach => coarse_weights(reach, spacing, resize::round_trip_variance(spacing)),
+        };
+        let mut stencil = Stencil::new(size);
+        for (cell, weight) in weights {
+            stencil.add(axis.offset(cell), weight);
+        }
+        stages.push(Stage { size, work: Work::Sum(stencil) });
+    }
+    stages.extend(enlargements.into_iter().rev());
+    stages
+}

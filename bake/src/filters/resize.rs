@@ -1,0 +1,62 @@
+//! Moves a plane to a coarser grid and back, along one axis. Neither side need divide the other.
+
+use matbake_ir::PlaneId;
+use matbake_ir::build::{Float, Int, PassBuilder};
+
+use super::taps::{self, Axis};
+
+/// The variance, in square texels, of the blur that shrinking and enlarging amount to.
+pub(super) fn round_trip_variance(spacing: f64) -> f64 {
+    // Each is a tent, whose variance is a sixth of its half-width squared.
+    spacing * spacing / 3.0
+}
+
+/// The mean of a plane with `from` texels along the axis, under a tent that ends at the centres of
+/// the neighbouring cells. A box would let too much noise alias.
+pub(super) fn shrink(pass: &PassBuilder, plane: PlaneId, axis: Axis, from: u32) -> Float<'_> {
+    let cells = axis.side(pass.size());
+    let spacing = f64::from(from) / f64::from(cells);
+    let count = (2.0 * spacing).ceil() as u32;
+    let (mut firsts, mut leads, mut scales) = (Vec::new(), Vec::new(), Vec::new());
+    for centre in centres(cells, from) {
+        let first = (centre - spacing).floor() + 1.0;
+        let tent = |tap: u32| (spacing - (first + f64::from(tap) - centre).abs()).max(0.0);
+        firsts.push(wrapped(first, from));
+        leads.push((first - centre) as f32);
+        scales.push((0..count).map(tent).sum::<f64>().recip() as f32);
+    }
+    let cell = axis.position(pass);
+    let (first, lead) = (pass.lookup_int(&firsts, cell), pass.lookup(&leads, cell));
+    let total = taps::sum(pass, count, |tap| {
+        let weight = (spacing as f32 - (lead + tap.to_float()).abs()).max(0.0);
+        load(pass, plane, axis, first + tap, from) * weight
+    });
+    total * pass.lookup(&scales, cell)
+}
+
+/// The linear interpolation of a plane with `from` cells along the axis.
+pub(super) fn enlarge(pass: &PassBuilder, plane: PlaneId, axis: Axis, from: u32) -> Float<'_> {
+    let split = |centre: f64| (wrapped(centre.floor(), from), (centre - centre.floor()) as f32);
+    let (befores, fractions): (Vec<u32>, Vec<f32>) = centres(axis.side(pass.size()), from).map(split).unzip();
+    let texel = axis.position(pass);
+    let before = pass.lookup_int(&befores, texel);
+    let [before, after] = [before, before + 1].map(|cell| load(pass, plane, axis, cell, from));
+    before.mix(after, pass.lookup(&fractions, texel))
+}
+
+/// Where the centres of a grid of `count` lie on a grid of `other`, whose centres are whole numbers.
+fn centres(count: u32, other: u32) -> impl Iterator<Item = f64> {
+    (0..count).map(move |at| (f64::from(at) + 0.5) * f64::from(other) / f64::from(count) - 0.5)
+}
+
+fn wrapped(whole: f64, side: u32) -> u32 {
+    (whole as i64).rem_euclid(i64::from(side)) as u32
+}
+
+/// The texel at a place along the axis that is less than twice round.
+fn load<'b>(pass: &'b PassBuilder, plane: PlaneId, axis: Axis, at: Int<'b>, side: u32) -> Float<'b> {
+    let mut texel = [pass.x(), pass.y()];
+    // Short of the edge the difference underflows, and so is the greater.
+    texel[axis as usize] = at.min(at - side);
+    pass.load(plane, texel)
+}
