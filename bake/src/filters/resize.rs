@@ -7,31 +7,36 @@ use super::taps::{self, Axis};
 
 /// The variance, in square texels, of the blur that shrinking and enlarging amount to.
 pub(super) fn round_trip_variance(spacing: f64) -> f64 {
-    // Each is a tent, whose variance is a sixth of its half-width squared.
-    spacing * spacing / 3.0
+    // A tent has a sixth of its half-width squared, and a texel's own width has a twelfth.
+    spacing * spacing / 3.0 + 1.0 / 12.0
 }
 
 /// The mean of a plane with `from` texels along the axis, under a tent that ends at the centres of
 /// the neighbouring cells. A box would let too much noise alias.
+///
+/// A texel weighs the tent's area above it. So each cell's weights add up to 1 and all texels count
+/// alike, wherever the cells fall.
 pub(super) fn shrink(pass: &PassBuilder, plane: PlaneId, axis: Axis, from: u32) -> Float<'_> {
     let cells = axis.side(pass.size());
     let spacing = f64::from(from) / f64::from(cells);
-    let count = (2.0 * spacing).ceil() as u32;
-    let (mut firsts, mut leads, mut scales) = (Vec::new(), Vec::new(), Vec::new());
-    for centre in centres(cells, from) {
-        let first = (centre - spacing).floor() + 1.0;
-        let tent = |tap: u32| (spacing - (first + f64::from(tap) - centre).abs()).max(0.0);
-        firsts.push(wrapped(first, from));
-        leads.push((first - centre) as f32);
-        scales.push((0..count).map(tent).sum::<f64>().recip() as f32);
-    }
+    // Each tent's first texel, and how many cells from the tent's centre that texel begins.
+    let split = |centre: f64| {
+        let first = (centre - spacing + 0.5).floor();
+        (wrapped(first, from), ((first - 0.5 - centre) / spacing) as f32)
+    };
+    let (firsts, starts): (Vec<u32>, Vec<f32>) = centres(cells, from).map(split).unzip();
     let cell = axis.position(pass);
-    let (first, lead) = (pass.lookup_int(&firsts, cell), pass.lookup(&leads, cell));
-    let total = taps::sum(pass, count, |tap| {
-        let weight = (spacing as f32 - (lead + tap.to_float()).abs()).max(0.0);
-        load(pass, plane, axis, first + tap, from) * weight
-    });
-    total * pass.lookup(&scales, cell)
+    let (first, start) = (pass.lookup_int(&firsts, cell), pass.lookup(&starts, cell));
+    taps::sum(pass, (2.0 * spacing).ceil() as u32 + 1, |tap| {
+        let [before, after] = [tap, tap + 1].map(|edge| tent_area(start + edge.to_float() * spacing.recip() as f32));
+        load(pass, plane, axis, first + tap, from) * (after - before).max(0.0)
+    })
+}
+
+/// The signed area under the unit tent, from its centre to here.
+fn tent_area(to: Float<'_>) -> Float<'_> {
+    let to = to.clamp(-1.0, 1.0);
+    to * (1.0 - to.abs() * 0.5)
 }
 
 /// The linear interpolation of a plane with `from` cells along the axis.
