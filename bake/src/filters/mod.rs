@@ -11,6 +11,8 @@ mod occlusion;
 mod resize;
 mod slope;
 mod taps;
+#[cfg(test)]
+mod tests;
 
 use matbake_graph::plan::Filter;
 use matbake_ir::build::{Float, PassBuilder};
