@@ -36,7 +36,11 @@ impl Options {
 /// The program that bakes `graph`. Each map is an output of RGBA8 texels, red in the low byte.
 pub fn lower(graph: &Graph, options: &Options) -> Result<Verified, BakeError> {
     let (maps, size) = (options.maps(graph)?, options.size.unwrap_or(graph.size()));
-    let expr = matbake_graph::lower(graph, &maps, size, options.max_ops)?;
+    let expr = matbake_graph::lower(
+        graph,
+        &matbake_graph::Request { maps: &maps, node: None, size, seed: 0, max_ops: options.max_ops },
+    )?
+    .expr;
 
     let pass = PassBuilder::new(size);
     let roots = expr.expand(&pass, options.max_ops).map_err(|error| matbake_graph::refusal("outputs", &error))?;

@@ -1,5 +1,7 @@
 //! Errors and warnings, each with its place in the graph.
 
+use matbake_ir::expr::BuildError;
+
 /// Why a graph was refused.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{path}: {reason}")]
@@ -14,6 +16,22 @@ pub struct GraphError {
 impl GraphError {
     pub(crate) fn new(path: impl Into<String>, reason: impl Into<String>) -> Self {
         Self { path: path.into(), reason: reason.into() }
+    }
+
+    /// The same error, seen from what holds the graph at `outer`.
+    #[must_use]
+    pub fn within(self, outer: &str) -> Self {
+        Self { path: format!("{outer}.{}", self.path), ..self }
+    }
+}
+
+/// The error for a graph whose expression could not be built or expanded at `path`.
+pub fn refusal(path: &str, error: &BuildError) -> GraphError {
+    match error {
+        BuildError::TooManyOps { limit } => {
+            GraphError::new(path, format!("the graph expands to more than the limit of {limit} ops (--max-ops)"))
+        }
+        other => GraphError::new(path, other.to_string()),
     }
 }
 
@@ -54,6 +72,8 @@ pub(crate) fn suggestion(name: &str, valid: &[&str]) -> String {
     let comparable = |text: &str| printable(text).to_lowercase();
     let typed = comparable(name);
     let likeness = |candidate: &str| strsim::jaro_winkler(&typed, &comparable(candidate));
+    // Comparing with every name of a huge graph would take longer than a refusal may.
+    let valid = &valid[..valid.len().min(20_000)];
     let nearest =
         valid.iter().rev().map(|&candidate| (likeness(candidate), candidate)).max_by(|a, b| a.0.total_cmp(&b.0));
     match nearest {

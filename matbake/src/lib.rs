@@ -45,4 +45,9 @@
 //! | `gpu` | on | [`Backend::Gpu`] |
 
 pub use matbake_bake::{Backend, Bake, BakeError, Baker, Options, Progress, Report, Resources, Size, Texture, Timings};
-pub use matbake_graph::{Alpha, Graph, GraphError, GraphWarning};
+pub use matbake_graph::nodes::{self, BlendMode, Channel, MathOp, SlopeMode};
+pub use matbake_graph::{
+    Alpha, Exposure, Graph, GraphError, GraphFile, GraphWarning, Input, MAX_PERIOD, Material, MaterialGraph,
+    MaterialGraphBuilder, MaterialGraphLibrary, Param, ParamValue, PbrOutput, Period, Signal, SurfaceOutput, Value,
+    ValueType,
+};

@@ -3,7 +3,7 @@
 use matbake_ir::Size;
 use serde_json::Value;
 
-use super::json::{self, Json, Limits, Object, Read, SAFE_INTEGERS};
+use super::json::{Json, Limits, Object, Read, SAFE_INTEGERS};
 use super::nodes::{self, Kind};
 use super::wiring::{self, Ids};
 use crate::error::{printable, suggestion};
@@ -40,9 +40,8 @@ pub(super) struct Wire {
 }
 
 impl Document {
-    pub fn parse(text: &str) -> Read<Self> {
-        let value = json::parse(text)?;
-        let root = Json { path: String::new(), value: &value };
+    pub fn read(value: &Value) -> Read<Self> {
+        let root = Json { path: String::new(), value };
         // Another format has other fields, so its name says more than any of them would.
         if let Some(value) = root.map()?.get("format") {
             Json { path: "format".into(), value }.choice(&[(FORMAT, ())])?;
@@ -68,11 +67,10 @@ impl Document {
         Ok(Self { size: Size::new(width, height), alpha, nodes, outputs, warnings })
     }
 
-    /// The node that fills a slot.
-    pub fn output(&self, slot: &str) -> Read<usize> {
-        self.outputs.iter().find(|output| output.0 == slot).map(|output| output.1).ok_or_else(|| {
-            let filled: Vec<&str> = self.outputs.iter().map(|output| output.0).collect();
-            GraphError::new("outputs", format!("there is no map `{}`{}", printable(slot), suggestion(slot, &filled)))
+    pub(super) fn position(&self, id: &str) -> Read<usize> {
+        self.nodes.iter().position(|node| node.id == id).ok_or_else(|| {
+            let ids: Vec<&str> = self.nodes.iter().map(|node| node.id.as_str()).collect();
+            GraphError::new("nodes", format!("unknown node `{}`{}", printable(id), suggestion(id, &ids)))
         })
     }
 }

@@ -22,14 +22,6 @@ pub(super) enum Limits {
     PositiveUpTo(f64),
 }
 
-pub(super) fn parse(text: &str) -> Read<Value> {
-    serde_json::from_str(text.strip_prefix('\u{feff}').unwrap_or(text)).map_err(|error| {
-        let place = format!(" at line {} column {}", error.line(), error.column());
-        let path = format!("line {}, column {}", error.line(), error.column());
-        GraphError::new(path, format!("not valid JSON: {}", error.to_string().trim_end_matches(&place)))
-    })
-}
-
 /// A value and its place in the document.
 pub(super) struct Json<'a> {
     pub path: String,

@@ -2,8 +2,7 @@
 
 use std::rc::Rc;
 
-use matbake_ir::Size;
-use matbake_ir::expr::{Builder, Expr, Term};
+use matbake_ir::expr::{Builder, Term};
 use rustc_hash::FxHashMap;
 
 use super::document::{Document, Node};
@@ -11,32 +10,48 @@ use super::json::Read;
 use super::real::Real;
 use super::signal::Signal;
 use super::wiring::wires_read;
-use crate::GraphError;
+use crate::Request;
+use crate::plan::Plan;
 
 /// Filling this many entries of a table takes about as long as building one op.
 const ENTRIES_PER_OP: usize = 32;
 
-pub(crate) fn lower(document: &Document, slots: &[&str], size: Size, max_ops: usize) -> Read<Expr> {
-    if !size.is_valid() {
-        return Err(GraphError::new("size", format!("each side of {size} must be from 1 to {}", Size::MAX_SIDE)));
-    }
-    let builder = Builder::new(max_ops);
+pub(crate) fn lower(document: &Document, request: &Request<'_>) -> Read<Plan> {
+    let builder = Builder::new(request.max_ops);
     let mut lowering = Lowering {
         builder: &builder,
         nodes: &document.nodes,
-        axes: [size.width, size.height].map(Axis::new),
+        seed: request.seed_offset(),
+        axes: [request.size.width, request.size.height].map(Axis::new),
         has_edges: vec![None; document.nodes.len()],
         done: FxHashMap::default(),
         overflowed_at: None,
     };
-    let mut roots = Vec::new();
-    for slot in slots {
-        let signal = lowering.signal(document.output(slot)?, [Place::CENTRE; 2]);
-        roots.extend(signal.color().map(|channel| channel.for_storing(&builder)));
+    let mut roots: Vec<(&str, Term<'_>)> = Vec::new();
+    if let Some(id) = request.node {
+        roots.push(("node", lowering.signal(document.position(id)?, [Place::CENTRE; 2]).term(&builder)));
+    } else {
+        for &(slot, node) in
+            request.maps.iter().filter_map(|map| document.outputs.iter().find(|output| output.0 == *map))
+        {
+            let channels = lowering.signal(node, [Place::CENTRE; 2]).color();
+            roots.extend(channels.map(|channel| (slot, channel.for_storing(&builder))));
+        }
     }
-    builder.finish(&roots).map_err(|error| {
+    let (ports, terms): (Vec<String>, Vec<Term<'_>>) =
+        roots.into_iter().map(|(name, term)| (name.to_owned(), term)).unzip();
+    let expr = builder.finish(&terms).map_err(|error| {
         let path = lowering.overflowed_at.map_or("outputs".to_owned(), |node| document.nodes[node].path());
         crate::refusal(&path, &error)
+    })?;
+    Ok(Plan {
+        size: request.size,
+        planes: Vec::new(),
+        expr,
+        ports,
+        relief: None,
+        cut_flag: false,
+        warnings: Vec::new(),
     })
 }
 
@@ -85,6 +100,8 @@ impl Axis {
 struct Lowering<'d, 'b> {
     builder: &'b Builder,
     nodes: &'d [Node],
+    /// What the bake's seed adds to every node's.
+    seed: u32,
     axes: [Axis; 2],
     has_edges: Vec<Option<bool>>,
     done: FxHashMap<(usize, [Place; 2]), Signal<'b>>,
@@ -137,7 +154,7 @@ impl<'b> Sampler<'_, '_, 'b> {
     }
 
     pub fn seed(&self) -> u32 {
-        self.lowering.nodes[self.node].seed
+        self.lowering.nodes[self.node].seed.wrapping_add(self.lowering.seed)
     }
 
     /// The texels along an axis.

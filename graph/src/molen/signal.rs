@@ -1,5 +1,7 @@
 //! The value of a node, and how each kind is read as another.
 
+use matbake_ir::expr::{Builder, Term};
+
 use super::real::Real;
 
 /// Channels are separate numbers, so that one which varies along a single axis stays that way.
@@ -11,6 +13,16 @@ pub(super) enum Signal<'b> {
 }
 
 impl<'b> Signal<'b> {
+    /// A float, a vec2, or a colour without its alpha.
+    pub fn term(self, builder: &'b Builder) -> Term<'b> {
+        let [r, g, b, _] = self.color().map(|channel| channel.term(builder));
+        match self {
+            Self::Scalar(_) => r,
+            Self::Point(_) => builder.vec2(r, g),
+            Self::Color(_) => builder.vec3(r, g, b),
+        }
+    }
+
     pub fn scalar(self) -> Real<'b> {
         match self {
             Self::Scalar(x) | Self::Point([x, _]) => x,

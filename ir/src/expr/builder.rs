@@ -116,29 +116,22 @@ impl Builder {
             return Err(BuildError::IllFormed("a root belongs to another builder".into()));
         }
         let state = self.0.borrow();
-        let mut live = vec![false; state.nodes.len()];
-        roots.iter().for_each(|root| live[root.value.index()] = true);
-        for (at, node) in state.nodes.iter().enumerate().rev() {
-            if live[at] {
-                node.args().iter().for_each(|arg| live[arg.index()] = true);
-            }
-        }
+        let live = state.reached(roots.iter().map(|root| root.value).collect(), |_| true);
+        let moved = |value: Value| Value(live.partition_point(|&kept| kept < value) as u32);
 
         let mut expr = Expr::default();
-        let mut moved = vec![ZERO; live.len()];
         let mut kept_tables: FxHashMap<TableId, TableId> = FxHashMap::default();
-        for (at, mut node) in state.nodes.iter().copied().enumerate().filter(|&(at, _)| live[at]) {
-            node.args[..node.prim.arity()].iter_mut().for_each(|arg| *arg = moved[arg.index()]);
+        for mut node in live.iter().map(|value| state.nodes[value.index()]) {
+            node.args[..node.prim.arity()].iter_mut().for_each(|arg| *arg = moved(*arg));
             if let Prim::Lookup(id) | Prim::Rank(id) = &mut node.prim {
                 *id = *kept_tables.entry(*id).or_insert_with_key(|id| {
                     expr.tables.push(state.tables[id.index()].clone());
                     TableId(expr.tables.len() as u32 - 1)
                 });
             }
-            moved[at] = Value(expr.nodes.len() as u32);
             expr.nodes.push(node);
         }
-        expr.roots = roots.iter().map(|root| moved[root.value.index()]).collect();
+        expr.roots = roots.iter().map(|root| moved(root.value)).collect();
         Ok(expr)
     }
 
@@ -270,17 +263,22 @@ impl State {
         Some(self.constant(&lanes))
     }
 
-    fn reemit(&mut self, root: Value, uv: Value) -> Value {
+    /// In order, the values that `pending` depend on by way of values that `follow` accepts. The
+    /// time it takes follows their number, and not the builder's size.
+    fn reached(&self, mut pending: Vec<Value>, follow: impl Fn(Value) -> bool) -> Vec<Value> {
         let mut reached: FxHashSet<Value> = FxHashSet::default();
-        let mut pending = vec![root];
-        while let Some(value) = pending.pop().filter(|_| self.error.is_none()) {
-            if self.follows_uv[value.index()] && reached.insert(value) {
+        while let Some(value) = pending.pop() {
+            if follow(value) && reached.insert(value) {
                 pending.extend(self.nodes[value.index()].args());
             }
         }
         let mut order: Vec<Value> = reached.into_iter().collect();
         order.sort_unstable();
+        order
+    }
 
+    fn reemit(&mut self, root: Value, uv: Value) -> Value {
+        let order = self.reached(vec![root], |value| self.error.is_none() && self.follows_uv[value.index()]);
         let mut copies: FxHashMap<Value, Value> = FxHashMap::default();
         for value in order {
             let node = self.nodes[value.index()];

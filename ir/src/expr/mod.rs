@@ -27,7 +27,7 @@ pub use builder::Builder;
 pub use prim::{Prim, Shape};
 pub use term::{IntoTerm, Term};
 
-use crate::{Table, Value};
+use crate::{PlaneId, Table, Value};
 
 /// A finished expression, well typed and with no dead code.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -41,6 +41,13 @@ impl Expr {
     /// The number of ops.
     pub fn ops(&self) -> usize {
         self.nodes.len()
+    }
+
+    /// The plane of each [`Prim::Sample`], to be read or renumbered.
+    pub fn planes_mut(&mut self) -> impl Iterator<Item = &mut PlaneId> {
+        self.nodes
+            .iter_mut()
+            .filter_map(|node| if let Prim::Sample(plane, _) = &mut node.prim { Some(plane) } else { None })
     }
 }
 

@@ -18,6 +18,14 @@ impl PartialEq for Term<'_> {
     }
 }
 
+impl Eq for Term<'_> {}
+
+impl std::hash::Hash for Term<'_> {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        self.value.hash(state);
+    }
+}
+
 /// A term, or a literal that stands for one.
 pub trait IntoTerm<'b>: Copy {
     /// The term, in `builder`.

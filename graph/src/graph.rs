@@ -1,0 +1,105 @@
+//! A valid graph of either format.
+
+use matbake_ir::Size;
+
+use crate::{GraphError, GraphFile, GraphWarning, Material, material, molen};
+
+/// The side at which a material is baked, unless its lattice needs more.
+const DEFAULT_SIDE: u32 = 1024;
+
+/// A graph that is ready to bake: a molen document, or a [`Material`].
+#[derive(Debug)]
+pub struct Graph {
+    pub(crate) format: Format,
+    warnings: Vec<GraphWarning>,
+}
+
+#[derive(Debug)]
+pub(crate) enum Format {
+    Molen(molen::Document),
+    Material(Material),
+}
+
+/// How a renderer should treat the base colour's alpha. It changes no texel.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Alpha {
+    /// Alpha is written, but the graph does not ask for it to be used.
+    Opaque,
+    /// Texels with an alpha below the cutoff are cut out: molen's `alphaTest`.
+    Mask {
+        /// From 0 to 1.
+        cutoff: f64,
+    },
+    /// Alpha is blended coverage: molen's `alphaCoverage`.
+    Blend,
+}
+
+impl From<Material> for Graph {
+    fn from(material: Material) -> Self {
+        Self {
+            warnings: [material.warnings(), &material::lints(&material)].concat(),
+            format: Format::Material(material),
+        }
+    }
+}
+
+impl Graph {
+    pub(crate) fn of_molen(mut document: molen::Document) -> Self {
+        Self { warnings: std::mem::take(&mut document.warnings), format: Format::Molen(document) }
+    }
+
+    /// Reads a `molen/matgraph@1` document, or a material graph that has no subgraphs.
+    /// [`GraphFile`] reads libraries too.
+    pub fn from_json(text: &str) -> Result<Self, GraphError> {
+        GraphFile::from_json(text)?.into_graph()
+    }
+
+    /// Reads a material graph that has no subgraphs.
+    pub fn from_ron(text: &str) -> Result<Self, GraphError> {
+        GraphFile::from_ron(text)?.into_graph()
+    }
+
+    /// The material, unless this is a molen document.
+    pub fn material(&self) -> Option<&Material> {
+        match &self.format {
+            Format::Molen(_) => None,
+            Format::Material(material) => Some(material),
+        }
+    }
+
+    /// The size that it is baked at by default: a molen document's own, and for a material 1024
+    /// or the next power of two that holds its finest lattice.
+    pub fn size(&self) -> Size {
+        match &self.format {
+            Format::Molen(document) => document.size,
+            Format::Material(material) => {
+                let [u, v] = material.finest_lattice();
+                let side = u.max(v).clamp(DEFAULT_SIDE, Size::MAX_SIDE).next_power_of_two();
+                Size::new(side, side)
+            }
+        }
+    }
+
+    /// The names of its maps. A molen document's are its slots, such as `baseColor`. A material's
+    /// are `base`, `normal` and `orm`, and `height` and `emissive` if it binds them.
+    pub fn maps(&self) -> Vec<&str> {
+        match &self.format {
+            Format::Molen(document) => document.outputs.iter().map(|&(slot, _)| slot).collect(),
+            Format::Material(material) => material::maps(material),
+        }
+    }
+
+    /// What its alpha means.
+    pub fn alpha(&self) -> Alpha {
+        match &self.format {
+            Format::Molen(document) => document.alpha,
+            Format::Material(_) => Alpha::Opaque,
+        }
+    }
+
+    /// What is valid but probably not meant, such as a node that no output reads.
+    pub fn warnings(&self) -> &[GraphWarning] {
+        &self.warnings
+    }
+}

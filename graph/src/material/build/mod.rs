@@ -1,0 +1,76 @@
+//! From a graph to a [`Material`]: its structure is checked once, and then its signals are inferred
+//! once for each way in which it is used.
+
+mod infer;
+mod structure;
+
+use std::sync::Arc;
+
+use serde::{Serialize, Serializer};
+
+pub(super) use self::infer::Instance;
+pub(super) use self::structure::Wire;
+use super::{MaterialGraph, MaterialGraphLibrary, Param, Period, Signal};
+use crate::{GraphError, GraphWarning};
+
+/// A graph that is valid and tiles, with all the subgraphs that it uses. Cloning it is cheap.
+///
+/// It serialises as its graph.
+#[derive(Clone, Debug)]
+pub struct Material {
+    pub(super) root: Arc<Instance>,
+    warnings: Arc<[GraphWarning]>,
+}
+
+impl Material {
+    pub(super) fn build(graph: &MaterialGraph, library: &MaterialGraphLibrary) -> Result<Self, GraphError> {
+        let (root, warnings) = infer::infer(graph, library)?;
+        Ok(Self { root, warnings: warnings.into() })
+    }
+
+    /// The graph's id.
+    pub fn id(&self) -> &str {
+        &self.graph().id
+    }
+
+    /// The graph, with each inline node moved out under an id of its own.
+    pub fn graph(&self) -> &MaterialGraph {
+        &self.root.structure.graph
+    }
+
+    /// Its parameters.
+    pub fn params(&self) -> &[Param] {
+        &self.graph().params
+    }
+
+    /// The names of the channels that it binds, and then of its extras.
+    pub fn outputs(&self) -> Vec<&str> {
+        self.graph().output.ports().into_iter().map(|port| port.0).collect()
+    }
+
+    /// The least common multiple of its outputs' periods.
+    pub fn period(&self) -> Period {
+        self.root.period
+    }
+
+    /// The finest lattice of any node that an output reads: the least size that it bakes at.
+    pub fn finest_lattice(&self) -> [u32; 2] {
+        self.root.lattice
+    }
+
+    /// The type, period and lattice of a node.
+    pub fn port(&self, id: &str) -> Option<Signal> {
+        self.root.structure.position(id).and_then(|position| self.root.signals[position])
+    }
+
+    /// The places where periods that do not divide each other meet.
+    pub fn warnings(&self) -> &[GraphWarning] {
+        &self.warnings
+    }
+}
+
+impl Serialize for Material {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.graph().serialize(serializer)
+    }
+}

@@ -1,0 +1,246 @@
+//! The checks that do not depend on how a graph is used.
+
+use std::collections::btree_map::Entry;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::GraphError;
+use crate::error::{printable, suggestion};
+use crate::material::kind::Fault;
+use crate::material::nodes::Node;
+use crate::material::reading::too_deep;
+use crate::material::{Input, MAX_NESTING, MaterialGraph, PbrOutput, Value, is_blank, keyed};
+
+/// A graph whose references all resolve. Nodes are known by their position among the sorted ids.
+#[derive(Debug)]
+pub(in crate::material) struct Structure {
+    pub graph: MaterialGraph,
+    pub ids: Vec<String>,
+    /// For each node, what feeds each of its ports.
+    pub wires: Vec<Vec<Wire>>,
+    /// What feeds each of the output's ports.
+    pub outputs: Vec<Wire>,
+    /// Every node, after those that feed it.
+    pub order: Vec<usize>,
+    /// The position of each `GraphInput`, by its name.
+    pub inputs: FxHashMap<String, usize>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(in crate::material) enum Wire {
+    Literal(Value),
+    Param(usize),
+    Node(usize),
+}
+
+impl Wire {
+    pub fn node(self) -> Option<usize> {
+        if let Self::Node(position) = self { Some(position) } else { None }
+    }
+}
+
+impl Structure {
+    pub fn check(graph: &MaterialGraph) -> Result<Self, GraphError> {
+        check_extras(&graph.output)?;
+        let graph = hoisted(graph.clone())?;
+        check_header(&graph)?;
+        let inputs = check_nodes(&graph)?;
+
+        let ids = graph.nodes.keys().cloned().collect();
+        let mut structure = Self { graph, ids, wires: Vec::new(), outputs: Vec::new(), order: Vec::new(), inputs };
+        (structure.wires, structure.outputs) = structure.resolve()?;
+        structure.order = structure.dependency_order()?;
+        Ok(structure)
+    }
+
+    pub fn position(&self, id: &str) -> Option<usize> {
+        self.ids.binary_search_by(|known| known.as_str().cmp(id)).ok()
+    }
+
+    pub fn node(&self, position: usize) -> &Node {
+        &self.graph.nodes[&self.ids[position]]
+    }
+
+    pub fn path(&self, position: usize) -> String {
+        keyed("nodes", &self.ids[position])
+    }
+
+    /// The wires of the ports that a node's formula reads.
+    pub fn wires_read(&self, position: usize) -> impl Iterator<Item = Wire> {
+        let kind = self.node(position).kind();
+        kind.ports()
+            .into_iter()
+            .zip(&self.wires[position])
+            .filter(|(port, _)| kind.reads(port.0))
+            .map(|(_, &wire)| wire)
+    }
+
+    /// For each node, whether an output depends on it.
+    pub fn used(&self) -> Vec<bool> {
+        let mut used = vec![false; self.ids.len()];
+        self.outputs.iter().filter_map(|wire| wire.node()).for_each(|position| used[position] = true);
+        for &position in self.order.iter().rev() {
+            if used[position] {
+                self.wires_read(position).filter_map(Wire::node).for_each(|source| used[source] = true);
+            }
+        }
+        used
+    }
+
+    pub fn no_such_node(&self, id: &str) -> String {
+        let ids: Vec<&str> = self.ids.iter().map(String::as_str).collect();
+        format!("unknown node `{}`{}", printable(id), suggestion(id, &ids))
+    }
+
+    fn resolve(&self) -> Result<(Vec<Vec<Wire>>, Vec<Wire>), GraphError> {
+        let params: FxHashMap<&str, usize> =
+            self.graph.params.iter().map(|param| param.name.as_str()).zip(0..).collect();
+        let wire = |input: &Input| match input {
+            Input::Const(value) if value.is_finite() => Ok(Wire::Literal(*value)),
+            Input::Param(name) => {
+                params.get(name.as_str()).map(|&at| Wire::Param(at)).ok_or_else(|| self.graph.no_such_param(name))
+            }
+            Input::Node(id) => match self.position(id).ok_or_else(|| self.no_such_node(id))? {
+                position if matches!(self.node(position), Node::Comment(_)) => {
+                    Err(format!("`{}` is a comment, and has no value", printable(id)))
+                }
+                position => Ok(Wire::Node(position)),
+            },
+            _ => Err("a literal must be finite".to_owned()),
+        };
+        let of_node = |(id, node): (&String, &Node)| {
+            let ports = node.kind().ports().into_iter();
+            ports
+                .map(|(port, _, input)| wire(input).map_err(|reason| Fault::port(port, reason).at(&keyed("nodes", id))))
+                .collect()
+        };
+        let nodes = self.graph.nodes.iter().map(of_node).collect::<Result<_, _>>()?;
+        let outputs = self.graph.output.ports().into_iter();
+        let outputs =
+            outputs.map(|(port, _, input)| wire(input).map_err(|reason| GraphError::new(output_path(port), reason)));
+        Ok((nodes, outputs.collect::<Result<_, _>>()?))
+    }
+
+    /// Depth first, with a stack of its own, since a chain may be of any length.
+    fn dependency_order(&self) -> Result<Vec<usize>, GraphError> {
+        #[derive(Clone, Copy, PartialEq)]
+        enum State {
+            Unseen,
+            Waiting,
+            Done,
+        }
+        let mut states = vec![State::Unseen; self.ids.len()];
+        let mut order = Vec::with_capacity(states.len());
+        for start in 0..states.len() {
+            let mut trail = Vec::from_iter((states[start] == State::Unseen).then_some((start, 0)));
+            while let Some((position, port)) = trail.pop() {
+                states[position] = State::Waiting;
+                let Some(wire) = self.wires[position].get(port) else {
+                    states[position] = State::Done;
+                    order.push(position);
+                    continue;
+                };
+                trail.push((position, port + 1));
+                match wire.node().map(|source| (source, states[source])) {
+                    Some((source, State::Unseen)) => trail.push((source, 0)),
+                    Some((source, State::Waiting)) => return Err(self.cycle(&trail, source, position, port)),
+                    _ => {}
+                }
+            }
+        }
+        Ok(order)
+    }
+
+    fn cycle(&self, trail: &[(usize, usize)], start: usize, reader: usize, port: usize) -> GraphError {
+        let round = trail.iter().map(|step| step.0).skip_while(|&position| position != start).chain([start]);
+        let mut names: Vec<String> = round.map(|position| printable(&self.ids[position])).collect();
+        if names.len() > 20 {
+            names.splice(10..names.len() - 10, ["…".to_owned()]);
+        }
+        let port = self.node(reader).kind().ports()[port].0;
+        Fault::port(port, format!("cycle: {}", names.join(" -> "))).at(&self.path(reader))
+    }
+}
+
+pub(in crate::material) fn output_path(port: &str) -> String {
+    format!("output.{}", printable(port))
+}
+
+fn check_extras(output: &PbrOutput) -> Result<(), GraphError> {
+    match output.extra.keys().find(|name| is_blank(name) || PbrOutput::CHANNELS.contains(&name.as_str())) {
+        Some(name) => {
+            Err(GraphError::new(keyed("output.extra", name), "an extra needs a name that is not blank or a channel's"))
+        }
+        None => Ok(()),
+    }
+}
+
+/// The graph with each inline node moved out, as `<reader>.<port>`.
+fn hoisted(mut graph: MaterialGraph) -> Result<MaterialGraph, GraphError> {
+    /// An inline node's new id, the node, and how deep it was.
+    type Lifted = (String, Node, usize);
+    fn lift(reader: &str, ports: Vec<(&str, &mut Input)>, depth: usize, lifted: &mut Vec<Lifted>) {
+        for (port, input) in ports.into_iter().filter(|(_, input)| matches!(input, Input::Inline(_))) {
+            let id = format!("{reader}.{port}");
+            if let Input::Inline(node) = std::mem::replace(input, Input::node(&id)) {
+                lifted.push((id, *node, depth + 1));
+            }
+        }
+    }
+
+    let mut lifted = Vec::new();
+    lift("output", graph.output.ports_mut(), 0, &mut lifted);
+    graph.nodes.iter_mut().for_each(|(id, node)| lift(id, node.kind_mut().ports_mut(), 0, &mut lifted));
+    while let Some((id, mut node, depth)) = lifted.pop() {
+        if depth > MAX_NESTING {
+            return Err(GraphError::new(keyed("nodes", &id), too_deep("inline nodes")));
+        }
+        lift(&id, node.kind_mut().ports_mut(), depth, &mut lifted);
+        match graph.nodes.entry(id) {
+            Entry::Vacant(free) => drop(free.insert(node)),
+            Entry::Occupied(taken) => {
+                return Err(GraphError::new(
+                    keyed("nodes", taken.key()),
+                    "an inline node needs this id, and another node has it",
+                ));
+            }
+        }
+    }
+    Ok(graph)
+}
+
+fn check_header(graph: &MaterialGraph) -> Result<(), GraphError> {
+    if is_blank(&graph.id) {
+        return Err(GraphError::new("id", "a graph needs an id"));
+    }
+    if let Some(axis) = graph.tile_metres.iter().flatten().position(|&metres| !(metres.is_finite() && metres > 0.0)) {
+        return Err(GraphError::new(format!("tile_metres[{axis}]"), "it must be finite and above 0"));
+    }
+    let mut names = FxHashSet::default();
+    for param in &graph.params {
+        param.check()?;
+        if !names.insert(&param.name) {
+            return Err(GraphError::new(keyed("params", &param.name), "two parameters have this name"));
+        }
+    }
+    Ok(())
+}
+
+/// Checks each node's fields, and returns the graph's inputs.
+fn check_nodes(graph: &MaterialGraph) -> Result<FxHashMap<String, usize>, GraphError> {
+    let mut inputs = FxHashMap::default();
+    for (position, (id, node)) in graph.nodes.iter().enumerate() {
+        let mut check = || {
+            if is_blank(id) {
+                return Err(Fault::node("a node needs an id"));
+            }
+            node.kind().check_fields()?;
+            node.kind().check()?;
+            let repeats =
+                matches!(node, Node::GraphInput(input) if inputs.insert(input.name.clone(), position).is_some());
+            Fault::unless(!repeats, "name", "another GraphInput has this name")
+        };
+        check().map_err(|fault| fault.at(&keyed("nodes", id)))?;
+    }
+    Ok(inputs)
+}

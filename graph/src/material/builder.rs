@@ -1,0 +1,72 @@
+//! Writes a graph in Rust.
+
+use super::nodes::{Node, Subgraph};
+use super::{Material, MaterialGraph, MaterialGraphLibrary, Param, PbrOutput, SurfaceOutput, keyed};
+use crate::GraphError;
+
+/// A graph being written. [`MaterialGraph::builder`] starts one.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct MaterialGraphBuilder {
+    graph: MaterialGraph,
+    /// The first id that was used twice.
+    repeated: Option<String>,
+}
+
+impl MaterialGraphBuilder {
+    pub(super) fn new(graph: MaterialGraph) -> Self {
+        Self { graph, repeated: None }
+    }
+
+    /// Declares a parameter.
+    pub fn param(mut self, param: Param) -> Self {
+        self.graph.params.push(param);
+        self
+    }
+
+    /// Adds a node.
+    pub fn node(mut self, id: impl Into<String>, node: impl Into<Node>) -> Self {
+        let id = id.into();
+        if self.graph.nodes.insert(id.clone(), node.into()).is_some() {
+            self.repeated.get_or_insert(id);
+        }
+        self
+    }
+
+    /// Reads several channels of one instance, as nodes named `<id>.<port>`.
+    pub fn layer(self, id: impl AsRef<str>, subgraph: Subgraph, outputs: &[SurfaceOutput]) -> Self {
+        outputs.iter().fold(self, |builder, output| {
+            builder.node(format!("{}.{}", id.as_ref(), output.port()), subgraph.clone().output(output.clone()))
+        })
+    }
+
+    /// Sets what the graph puts out.
+    pub fn output(mut self, output: PbrOutput) -> Self {
+        self.graph.output = output;
+        self
+    }
+
+    /// Says what size in metres one repeat was drawn for.
+    pub fn tile_metres(mut self, metres: [f32; 2]) -> Self {
+        self.graph.tile_metres = Some(metres);
+        self
+    }
+
+    /// The graph, unchecked. Of two nodes with one id, it has the later.
+    pub fn into_graph(self) -> MaterialGraph {
+        self.graph
+    }
+
+    /// Checks a graph that has no subgraphs.
+    pub fn build(self) -> Result<Material, GraphError> {
+        self.build_in(&MaterialGraphLibrary::default())
+    }
+
+    /// Checks the graph, and finds its subgraphs in `library`.
+    pub fn build_in(self, library: &MaterialGraphLibrary) -> Result<Material, GraphError> {
+        match self.repeated {
+            Some(id) => Err(GraphError::new(keyed("nodes", &id), "duplicate id: two nodes have it")),
+            None => self.graph.build_in(library),
+        }
+    }
+}

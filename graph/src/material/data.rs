@@ -1,0 +1,76 @@
+//! A graph as editable data.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::nodes::Node;
+use super::{Material, MaterialGraphBuilder, MaterialGraphLibrary, Param, ParamValue, PbrOutput, keyed};
+use crate::GraphError;
+use crate::error::suggestion;
+
+/// A graph that has not been checked. [`MaterialGraph::build`] checks it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct MaterialGraph {
+    /// Its name, such as `game:concrete`.
+    pub id: String,
+    /// Its parameters.
+    #[serde(default)]
+    pub params: Vec<Param>,
+    /// Its nodes, by id.
+    #[serde(default, deserialize_with = "super::reading::unique_keys")]
+    pub nodes: BTreeMap<String, Node>,
+    /// What it puts out.
+    #[serde(default)]
+    pub output: PbrOutput,
+    /// The size in metres that one repeat was drawn for. It changes no texel.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tile_metres: Option<[f32; 2]>,
+}
+
+impl MaterialGraph {
+    /// Starts a graph.
+    pub fn builder(id: impl Into<String>) -> MaterialGraphBuilder {
+        MaterialGraphBuilder::new(Self { id: id.into(), ..Self::default() })
+    }
+
+    /// Checks a graph that has no subgraphs.
+    pub fn build(&self) -> Result<Material, GraphError> {
+        self.build_in(&MaterialGraphLibrary::default())
+    }
+
+    /// Checks the graph, and finds its subgraphs in `library`.
+    pub fn build_in(&self, library: &MaterialGraphLibrary) -> Result<Material, GraphError> {
+        Material::build(self, library)
+    }
+
+    /// A copy with other values for some parameters. Building checks them against their ranges.
+    pub fn with_params(&self, values: &BTreeMap<String, ParamValue>) -> Result<Self, GraphError> {
+        let mut graph = self.clone();
+        for (name, &value) in values {
+            let position =
+                self.param_for(name, value).map_err(|reason| GraphError::new(keyed("params", name), reason))?;
+            let param = &mut graph.params[position];
+            // A switch cannot have a range, so one that stands in for a number becomes that number.
+            param.value = match (value, param.range) {
+                (ParamValue::Bool(on), Some(_)) => ParamValue::Int(on.into()),
+                _ => value,
+            };
+        }
+        Ok(graph)
+    }
+
+    /// The position of the parameter of this name, if it can take `value`.
+    pub(super) fn param_for(&self, name: &str, value: ParamValue) -> Result<usize, String> {
+        let position =
+            self.params.iter().position(|param| param.name == name).ok_or_else(|| self.no_such_param(name))?;
+        self.params[position].value.refuses(value).map_or(Ok(position), Err)
+    }
+
+    pub(super) fn no_such_param(&self, name: &str) -> String {
+        let names: Vec<&str> = self.params.iter().map(|param| param.name.as_str()).collect();
+        format!("unknown parameter `{}`{}", crate::error::printable(name), suggestion(name, &names))
+    }
+}

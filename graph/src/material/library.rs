@@ -1,0 +1,68 @@
+//! Graphs that can name each other.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Material, MaterialGraph, keyed};
+use crate::GraphError;
+use crate::error::{printable, suggestion};
+
+/// Graphs by key. A `Subgraph` node names one.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct MaterialGraphLibrary {
+    /// The graphs. A key need not be its graph's id.
+    #[serde(deserialize_with = "super::reading::unique_keys")]
+    pub graphs: BTreeMap<String, MaterialGraph>,
+}
+
+impl MaterialGraphLibrary {
+    /// An empty library.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds a graph under its id, and returns the one that it replaces.
+    pub fn insert(&mut self, graph: MaterialGraph) -> Option<MaterialGraph> {
+        self.graphs.insert(graph.id.clone(), graph)
+    }
+
+    /// The graph with this key.
+    pub fn get(&self, key: &str) -> Option<&MaterialGraph> {
+        self.graphs.get(key)
+    }
+
+    /// The graph with this key, or an error that suggests the nearest.
+    pub fn find(&self, key: &str) -> Result<&MaterialGraph, GraphError> {
+        self.get(key).ok_or_else(|| {
+            let keys: Vec<&str> = self.graphs.keys().map(String::as_str).collect();
+            GraphError::new("graphs", format!("unknown graph `{}`{}", printable(key), suggestion(key, &keys)))
+        })
+    }
+
+    /// Adds all of another library's graphs, or none if a key is in both.
+    pub fn extend(&mut self, mut other: Self) -> Result<(), GraphError> {
+        if let Some(key) = other.graphs.keys().find(|&key| self.graphs.contains_key(key)) {
+            return Err(GraphError::new(keyed("graphs", key), "both libraries have a graph with this key"));
+        }
+        self.graphs.append(&mut other.graphs);
+        Ok(())
+    }
+
+    /// Checks one graph.
+    pub fn build(&self, key: &str) -> Result<Material, GraphError> {
+        self.find(key)?.build_in(self).map_err(|error| error.within(&keyed("graphs", key)))
+    }
+
+    /// Checks every graph.
+    pub fn build_all(&self) -> Result<BTreeMap<String, Material>, GraphError> {
+        self.graphs.keys().map(|key| Ok((key.clone(), self.build(key)?))).collect()
+    }
+
+    /// Checks every graph, and keeps nothing.
+    pub fn check(&self) -> Result<(), GraphError> {
+        self.graphs.keys().try_for_each(|key| self.build(key).map(drop))
+    }
+}

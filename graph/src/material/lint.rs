@@ -1,0 +1,60 @@
+//! Finds what is valid but silently does nothing.
+
+use super::build::Wire;
+use super::nodes::Node;
+use super::{Material, PbrOutput, SurfaceOutput, keyed};
+use crate::GraphWarning;
+use crate::error::printable;
+
+pub(crate) fn lints(material: &Material) -> Vec<GraphWarning> {
+    let (instance, graph) = (&material.root, material.graph());
+    let structure = &instance.structure;
+    let mut warnings = Vec::new();
+    let mut warn = |path: String, message: String| warnings.push(GraphWarning { path, message });
+
+    match (&graph.output.height, graph.output.normal_strength == 0.0) {
+        (Some(_), true) => {
+            warn("output.normal_strength".into(), "it is 0, so the height gives a flat normal map".into())
+        }
+        (None, false) => warn("output.normal_strength".into(), "there is no height for it to act on".into()),
+        _ => {}
+    }
+
+    let used = structure.used();
+    let mut params_read = vec![false; graph.params.len()];
+    let read = (0..used.len()).filter(|&position| used[position]).flat_map(|position| structure.wires_read(position));
+    for wire in read.chain(structure.outputs.iter().copied()) {
+        if let Wire::Param(position) = wire {
+            params_read[position] = true;
+        }
+    }
+    for (param, _) in graph.params.iter().zip(params_read).filter(|(_, read)| !read) {
+        warn(keyed("params", &param.name), "no output depends on this parameter".into());
+    }
+
+    for (position, node) in graph.nodes.values().enumerate() {
+        match node {
+            Node::Comment(_) => {}
+            _ if !used[position] => warn(structure.path(position), "no output reads this node".into()),
+            Node::Subgraph(subgraph)
+                if is_unwritten(&instance.children[&position].structure.graph.output, &subgraph.output) =>
+            {
+                let (inner, channel) = (printable(&subgraph.graph), subgraph.output.port());
+                warn(
+                    format!("{}.output", structure.path(position)),
+                    format!("`{inner}` never writes {channel}, so this is a constant default"),
+                );
+            }
+            _ => {}
+        }
+    }
+    warnings
+}
+
+/// Whether a channel that always has a value was left at its default.
+fn is_unwritten(output: &PbrOutput, channel: &SurfaceOutput) -> bool {
+    let input = |output: &PbrOutput| {
+        output.ports().into_iter().find(|port| port.0 == channel.port()).map(|port| port.2.clone())
+    };
+    input(output) == input(&PbrOutput::default())
+}

@@ -1,0 +1,104 @@
+//! Lowers a material to a [`Plan`]. Only what the wanted outputs read is lowered.
+
+mod context;
+mod frames;
+mod planes;
+
+use matbake_ir::expr::{Builder, Term};
+
+pub(super) use self::context::Context;
+use self::frames::Lowering;
+use super::build::Wire;
+use super::{Material, SurfaceOutput};
+use crate::plan::{Plan, Relief};
+use crate::{GraphError, Request};
+
+/// What a plan is to compute.
+#[derive(Clone, Copy)]
+pub(crate) enum Wanted<'a> {
+    Maps(&'a [&'a str]),
+    /// A node or an extra.
+    Node(&'a str),
+    /// 1 where any output differs from itself one repeat away, and else 0.
+    Seam,
+}
+
+/// Each map, and the channels that it is made of.
+const MAPS: [(&str, &[SurfaceOutput]); 5] = [
+    ("base", &[SurfaceOutput::BaseColor, SurfaceOutput::Opacity]),
+    ("normal", &[]),
+    ("orm", &[SurfaceOutput::Roughness, SurfaceOutput::Metallic, SurfaceOutput::Occlusion]),
+    ("height", &[SurfaceOutput::Height]),
+    ("emissive", &[SurfaceOutput::Emissive]),
+];
+
+/// Rounding moves a value by far less than this between one repeat and the next.
+const SEAM_TOLERANCE: f32 = 1.0 / 256.0;
+
+pub(crate) fn maps(material: &Material) -> Vec<&'static str> {
+    let is_made = |channels: &[SurfaceOutput]| {
+        channels.first().is_none_or(|first| material.root.structure.port_of(first).is_some())
+    };
+    MAPS.into_iter().filter(|(_, channels)| is_made(channels)).map(|(map, _)| map).collect()
+}
+
+pub(crate) fn lower(material: &Material, wanted: Wanted<'_>, request: &Request<'_>) -> Result<Plan, GraphError> {
+    let builder = Builder::new(request.max_ops);
+    let mut lowering = Lowering::new(&builder, material, request, None);
+    let mut relief = None;
+    let roots: Vec<(String, Term<'_>)> = match wanted {
+        Wanted::Maps(maps) => channels(&mut lowering, material, maps, &mut relief)?,
+        Wanted::Node(id) => vec![("node".to_owned(), node(&mut lowering, material, id)?)],
+        Wanted::Seam => vec![("node".to_owned(), seam(&mut lowering, material)?)],
+    };
+    let (ports, terms): (Vec<String>, Vec<Term<'_>>) = roots.into_iter().unzip();
+    let mut expr = builder.finish(&terms).map_err(|error| crate::refusal("output", &error))?;
+    let shared = lowering.finish();
+    let planes = shared.planes.finish(&mut expr, &mut relief);
+    Ok(Plan { size: request.size, planes, expr, ports, relief, cut_flag: shared.cut_flag, warnings: shared.warnings })
+}
+
+fn channels<'b>(
+    lowering: &mut Lowering<'_, 'b>,
+    material: &Material,
+    maps: &[&str],
+    relief: &mut Option<Relief>,
+) -> Result<Vec<(String, Term<'b>)>, GraphError> {
+    let structure = &material.root.structure;
+    let strength = structure.graph.output.normal_strength;
+    let mut sampled_height = None;
+    if let Some(port) = structure.port_of(&SurfaceOutput::Height).filter(|_| maps.contains(&"normal") && strength > 0.0)
+    {
+        let height = lowering.root_output(port)?;
+        let planes = &mut lowering.shared.planes;
+        let plane = planes.rasterise(height, lowering.shared.size);
+        *relief = Some(Relief { plane, strength });
+        sampled_height = Some(planes.sample(height.builder(), plane));
+    }
+    let needed = MAPS.iter().filter(|(map, _)| maps.contains(map)).flat_map(|(_, channels)| channels.iter());
+    let bound = needed.filter_map(|channel| Some((channel, structure.port_of(channel)?)));
+    bound
+        .map(|(channel, port)| {
+            let computed = sampled_height.filter(|_| *channel == SurfaceOutput::Height);
+            Ok((channel.port().to_owned(), computed.map_or_else(|| lowering.root_output(port), Ok)?))
+        })
+        .collect()
+}
+
+fn node<'b>(lowering: &mut Lowering<'_, 'b>, material: &Material, id: &str) -> Result<Term<'b>, GraphError> {
+    let structure = &material.root.structure;
+    match (structure.position(id), structure.port_of(&SurfaceOutput::Extra(id.to_owned()))) {
+        (Some(position), _) => lowering.root_wire(Wire::Node(position)),
+        (None, Some(port)) => lowering.root_output(port),
+        (None, None) => Err(GraphError::new("nodes", structure.no_such_node(id))),
+    }
+}
+
+fn seam<'b>(lowering: &mut Lowering<'_, 'b>, material: &Material) -> Result<Term<'b>, GraphError> {
+    let builder = lowering.shared.builder;
+    (0..material.root.structure.outputs.len()).try_fold(builder.term(0.0), |differs, port| {
+        let here = lowering.root_output(port)?;
+        let moved = [glam::Vec2::X, glam::Vec2::Y].map(|repeat| (here.at(builder.uv() + repeat) - here).length());
+        Ok(differs.max(moved[0].max(moved[1]).at_least(SEAM_TOLERANCE)))
+    })
+}

@@ -1,0 +1,189 @@
+//! Declares a node once, for its struct, defaults, setters, Serde form, checks and description.
+
+/// A node's data.
+///
+/// Each port names what it `Accepts`, and each field its `Rule`. One marked `set` gets a setter of
+/// its own name, and one marked `own` does not. A field's default may use the fields before it.
+macro_rules! node {
+    ($(#[doc = $doc:literal])* $name:ident;) => {
+        $(#[doc = $doc])*
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
+        pub struct $name;
+
+        impl $name {
+            /// The node.
+            pub fn new() -> Self {
+                Self
+            }
+        }
+
+        impl<'de> serde::Deserialize<'de> for $name {
+            fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                $crate::material::reading::no_fields(deserializer).map(|()| Self)
+            }
+        }
+
+        $crate::material::macros::node!(@shared $name [$($doc)*] [] []);
+    };
+
+    (
+        $(#[doc = $doc:literal])*
+        $name:ident {
+            $(ports {$(
+                $(#[doc = $port_doc:literal])*
+                $port_setter:ident $port:ident: $accepts:ident $(= $port_default:expr)?;
+            )+})?
+            $(fields {$(
+                $(#[doc = $field_doc:literal])*
+                $field_setter:ident $field:ident: $ty:ty = $default:expr $(, $rule:expr)?;
+            )+})?
+        }
+    ) => {
+        $(#[doc = $doc])*
+        #[derive(Clone, Debug, PartialEq, serde::Serialize)]
+        #[non_exhaustive]
+        pub struct $name {
+            $($($(#[doc = $port_doc])* pub $port: $crate::material::Input,)+)?
+            $($($(#[doc = $field_doc])* pub $field: $ty,)+)?
+        }
+
+        impl Default for $name {
+            fn default() -> Self {
+                $($(let $field: $ty = $default;)+)?
+                Self { $($($port: $crate::material::macros::node!(@port_default $($port_default)?),)+)? $($($field,)+)? }
+            }
+        }
+
+        impl $name {
+            $($($crate::material::macros::node!(@$port_setter $port [$($port_doc)*] impl Into<$crate::material::Input>);)+)?
+            $($($crate::material::macros::node!(@$field_setter $field [$($field_doc)*] value $ty);)+)?
+        }
+
+        // Written out, since a derive could not make one field's default depend on another.
+        impl<'de> serde::Deserialize<'de> for $name {
+            fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                use $crate::material::reading::{FieldName, read_once};
+                const NAMES: &[&str] = &[$($(stringify!($port),)+)? $($(stringify!($field),)+)?];
+
+                struct Fields;
+
+                impl<'de> serde::de::Visitor<'de> for Fields {
+                    type Value = $name;
+
+                    fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                        f.write_str(concat!("the fields of ", stringify!($name)))
+                    }
+
+                    fn visit_map<M: serde::de::MapAccess<'de>>(self, mut map: M) -> Result<$name, M::Error> {
+                        $($(let mut $port = None;)+)?
+                        $($(let mut $field = None;)+)?
+                        while let Some(name) = map.next_key_seed(FieldName(NAMES))? {
+                            match name {
+                                $($(stringify!($port) => read_once(&mut map, name, &mut $port)?,)+)?
+                                $($(stringify!($field) => read_once(&mut map, name, &mut $field)?,)+)?
+                                _ => {}
+                            }
+                        }
+                        $($(let $port = $port.unwrap_or($crate::material::macros::node!(@port_default $($port_default)?));)+)?
+                        $($(let $field: $ty = $field.unwrap_or($default);)+)?
+                        Ok($name { $($($port,)+)? $($($field,)+)? })
+                    }
+                }
+
+                deserializer.deserialize_struct(stringify!($name), NAMES, Fields)
+            }
+        }
+
+        $crate::material::macros::node!(
+            @shared $name [$($doc)*]
+            [$($($port $accepts [$($port_doc)*])+)?]
+            [$($($field [$($field_doc)*] $ty, $crate::material::macros::node!(@rule $($rule)?);)+)?]
+        );
+    };
+
+    (@shared $name:ident [$($doc:literal)*]
+        [$($port:ident $accepts:ident [$($port_doc:literal)*])*]
+        [$($field:ident [$($field_doc:literal)*] $ty:ty, $rule:expr;)*]
+    ) => {
+        impl $name {
+            pub(in $crate::material) const INFO: $crate::material::describe::NodeInfo = $crate::material::describe::NodeInfo {
+                name: stringify!($name),
+                doc: concat!($($doc, "\n"),*),
+                ports: &[$($crate::material::describe::PortInfo {
+                    name: stringify!($port),
+                    doc: concat!($($port_doc, "\n"),*),
+                    accepts: $crate::material::kind::Accepts::$accepts,
+                }),*],
+                fields: &[$($crate::material::describe::FieldInfo {
+                    name: stringify!($field),
+                    doc: concat!($($field_doc, "\n"),*),
+                    ty: stringify!($ty),
+                    rule: $rule,
+                    choices: <$ty as $crate::material::describe::Field>::choices,
+                }),*],
+                default: || <$name as Default>::default().into(),
+            };
+        }
+
+        impl $crate::material::kind::Wiring for $name {
+            fn ports(&self) -> Vec<(&str, $crate::material::kind::Accepts, &$crate::material::Input)> {
+                vec![$((stringify!($port), $crate::material::kind::Accepts::$accepts, &self.$port)),*]
+            }
+
+            fn ports_mut(&mut self) -> Vec<(&str, &mut $crate::material::Input)> {
+                vec![$((stringify!($port), &mut self.$port)),*]
+            }
+
+            fn check_fields(&self) -> Result<(), $crate::material::kind::Fault> {
+                $($rule.check(stringify!($field), &self.$field)?;)*
+                Ok(())
+            }
+        }
+    };
+
+    (@port_default) => { $crate::material::Input::float(0.0) };
+    (@port_default $value:expr) => { $crate::material::Input::float($value) };
+    (@rule) => { $crate::material::describe::Rule::Any };
+    (@rule $rule:expr) => {{
+        use $crate::material::describe::Rule::*;
+        $rule
+    }};
+    (@own $($unused:tt)*) => {};
+    (@set $field:ident [$($doc:literal)*] value $ty:ty) => {
+        $(#[doc = $doc])*
+        #[must_use]
+        pub fn $field(mut self, $field: $ty) -> Self {
+            self.$field = $field;
+            self
+        }
+    };
+    (@set $port:ident [$($doc:literal)*] $ty:ty) => {
+        $(#[doc = $doc])*
+        #[must_use]
+        pub fn $port(mut self, $port: $ty) -> Self {
+            self.$port = $port.into();
+            self
+        }
+    };
+}
+
+/// An enumeration for a node's field. Its first variant is the default.
+macro_rules! choices {
+    ($(#[doc = $doc:literal])* $name:ident { $($(#[doc = $variant_doc:literal])* $variant:ident,)+ }) => {
+        $(#[doc = $doc])*
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+        #[non_exhaustive]
+        pub enum $name {
+            #[default]
+            $($(#[doc = $variant_doc])* $variant,)+
+        }
+
+        impl $crate::material::describe::Field for $name {
+            fn choices() -> &'static [(&'static str, &'static str)] {
+                &[$((stringify!($variant), concat!($($variant_doc, "\n"),*))),+]
+            }
+        }
+    };
+}
+
+pub(super) use {choices, node};

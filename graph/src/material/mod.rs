@@ -1,0 +1,43 @@
+//! Material graphs: nodes wired into a PBR output, checked to tile.
+//!
+//! A [`MaterialGraph`] is plain data that Serde reads and writes. Building it gives a [`Material`],
+//! in which every node has a type, a [`Period`] and a lattice.
+
+mod build;
+mod builder;
+mod data;
+mod describe;
+mod input;
+mod kind;
+mod library;
+mod lint;
+mod lower;
+mod macros;
+pub mod nodes;
+mod output;
+mod param;
+mod reading;
+mod signal;
+
+pub use build::Material;
+pub use builder::MaterialGraphBuilder;
+pub use data::MaterialGraph;
+pub use input::{Input, Value, ValueType};
+pub use library::MaterialGraphLibrary;
+pub(crate) use lint::lints;
+pub(crate) use lower::{Wanted, lower, maps};
+pub use output::{PbrOutput, SurfaceOutput};
+pub use param::{Exposure, Param, ParamValue};
+pub use signal::{MAX_PERIOD, Period, Signal};
+
+/// How deep inline nodes, and subgraphs, may nest.
+const MAX_NESTING: usize = 64;
+
+fn is_blank(name: &str) -> bool {
+    name.trim().is_empty()
+}
+
+/// A place in a map or a list of named things, such as `nodes[height]`.
+fn keyed(collection: &str, key: &str) -> String {
+    format!("{collection}[{}]", crate::error::printable(key))
+}

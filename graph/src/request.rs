@@ -1,0 +1,69 @@
+//! Lowers a graph of either format.
+
+use matbake_ir::Size;
+
+use crate::error::{printable, suggestion};
+use crate::graph::Format;
+use crate::material::{self, Wanted};
+use crate::plan::Plan;
+use crate::{Graph, GraphError, Material, molen};
+
+/// What to lower a graph for.
+#[derive(Clone, Copy, Debug)]
+pub struct Request<'a> {
+    /// The maps.
+    pub maps: &'a [&'a str],
+    /// A node or an extra, in place of the maps.
+    pub node: Option<&'a str>,
+    /// The size of the maps.
+    pub size: Size,
+    /// Reseeds every node. 0 changes nothing.
+    pub seed: u64,
+    /// The most ops that the graph may expand to.
+    pub max_ops: usize,
+}
+
+impl Request<'_> {
+    /// What is added to every node's seed. Hashing keeps it from lining up with the small steps
+    /// between the seeds of octaves, and SplitMix64's finaliser maps 0 to 0.
+    pub(crate) fn seed_offset(&self) -> u32 {
+        let mixed = (self.seed ^ (self.seed >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+        (mixed ^ (mixed >> 31)) as u32
+    }
+
+    fn check_size(&self) -> Result<(), GraphError> {
+        let refusal =
+            || GraphError::new("size", format!("each side of {} must be from 1 to {}", self.size, Size::MAX_SIDE));
+        self.size.is_valid().then_some(()).ok_or_else(refusal)
+    }
+}
+
+/// The plan for some of a graph's maps, or for one of its nodes.
+pub fn lower(graph: &Graph, request: &Request<'_>) -> Result<Plan, GraphError> {
+    request.check_size()?;
+    if request.node.is_none() {
+        request.maps.iter().try_for_each(|map| check_map(graph, map))?;
+    }
+    match &graph.format {
+        Format::Molen(document) => molen::lower(document, request),
+        Format::Material(material) => {
+            material::lower(material, request.node.map_or(Wanted::Maps(request.maps), Wanted::Node), request)
+        }
+    }
+}
+
+/// The plan of one root, `node`, that is 1 where any of a material's outputs differs from itself
+/// one repeat away. The request's maps and node play no part.
+pub fn lower_seam(material: &Material, request: &Request<'_>) -> Result<Plan, GraphError> {
+    request.check_size()?;
+    material::lower(material, Wanted::Seam, request)
+}
+
+/// Checks that the graph has a map of this name.
+pub fn check_map(graph: &Graph, name: &str) -> Result<(), GraphError> {
+    let maps = graph.maps();
+    let path = if graph.material().is_some() { "output" } else { "outputs" };
+    let refusal = || GraphError::new(path, format!("there is no map `{}`{}", printable(name), suggestion(name, &maps)));
+    maps.contains(&name).then_some(()).ok_or_else(refusal)
+}
