@@ -13,6 +13,6 @@ pub use file::GraphFile;
 pub use graph::{Alpha, Graph};
 pub use material::{
     Exposure, Input, MAX_PERIOD, Material, MaterialGraph, MaterialGraphBuilder, MaterialGraphLibrary, Param,
-    ParamValue, PbrOutput, Period, Signal, SurfaceOutput, Value, ValueType, nodes,
+    ParamValue, PbrOutput, Period, Signal, StrandLayer, StrandProfile, SurfaceOutput, Value, ValueType, nodes,
 };
 pub use request::{Request, check_map, lower, lower_seam};

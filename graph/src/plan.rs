@@ -1,7 +1,11 @@
 //! A lowered graph: one expression, and the planes that it samples.
 
+pub(crate) mod strands;
+
 use matbake_ir::expr::{Expr, Shape};
 use matbake_ir::{PlaneId, Size};
+
+pub use self::strands::{Field, Scatter, Site, Splat, StrandInputs};
 
 /// What a bake has to compute.
 #[derive(Clone, Debug)]
@@ -73,6 +77,8 @@ pub enum Source {
     Expr(Expr),
     /// A filter over the plane at this position, which has the same size.
     Filter(usize, Filter),
+    /// A strand layer, which the host draws between passes.
+    Strands(Box<Splat>),
 }
 
 /// A function of a texel's neighbourhood. It wraps at the edges, and its radius is in UV.

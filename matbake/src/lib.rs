@@ -48,6 +48,6 @@ pub use matbake_bake::{Backend, Bake, BakeError, Baker, Options, Progress, Repor
 pub use matbake_graph::nodes::{self, BlendMode, Channel, MathOp, SlopeMode};
 pub use matbake_graph::{
     Alpha, Exposure, Graph, GraphError, GraphFile, GraphWarning, Input, MAX_PERIOD, Material, MaterialGraph,
-    MaterialGraphBuilder, MaterialGraphLibrary, Param, ParamValue, PbrOutput, Period, Signal, SurfaceOutput, Value,
-    ValueType,
+    MaterialGraphBuilder, MaterialGraphLibrary, Param, ParamValue, PbrOutput, Period, Signal, StrandLayer,
+    StrandProfile, SurfaceOutput, Value, ValueType,
 };

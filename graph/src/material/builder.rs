@@ -1,7 +1,7 @@
 //! Writes a graph in Rust.
 
 use super::nodes::{Node, Subgraph};
-use super::{Material, MaterialGraph, MaterialGraphLibrary, Param, PbrOutput, SurfaceOutput, keyed};
+use super::{Material, MaterialGraph, MaterialGraphLibrary, Param, PbrOutput, StrandLayer, SurfaceOutput, keyed};
 use crate::GraphError;
 
 /// A graph being written. [`MaterialGraph::builder`] starts one.
@@ -9,7 +9,7 @@ use crate::GraphError;
 #[must_use]
 pub struct MaterialGraphBuilder {
     graph: MaterialGraph,
-    /// The first id that was used twice.
+    /// The path of the first node or layer whose id was used twice.
     repeated: Option<String>,
 }
 
@@ -28,7 +28,7 @@ impl MaterialGraphBuilder {
     pub fn node(mut self, id: impl Into<String>, node: impl Into<Node>) -> Self {
         let id = id.into();
         if self.graph.nodes.insert(id.clone(), node.into()).is_some() {
-            self.repeated.get_or_insert(id);
+            self.repeated.get_or_insert(keyed("nodes", &id));
         }
         self
     }
@@ -43,6 +43,15 @@ impl MaterialGraphBuilder {
     /// Sets what the graph puts out.
     pub fn output(mut self, output: PbrOutput) -> Self {
         self.graph.output = output;
+        self
+    }
+
+    /// Adds a strand layer.
+    pub fn strands(mut self, name: impl Into<String>, layer: StrandLayer) -> Self {
+        let name = name.into();
+        if self.graph.strands.insert(name.clone(), layer).is_some() {
+            self.repeated.get_or_insert(keyed("strands", &name));
+        }
         self
     }
 
@@ -65,7 +74,7 @@ impl MaterialGraphBuilder {
     /// Checks the graph, and finds its subgraphs in `library`.
     pub fn build_in(self, library: &MaterialGraphLibrary) -> Result<Material, GraphError> {
         match self.repeated {
-            Some(id) => Err(GraphError::new(keyed("nodes", &id), "duplicate id: two nodes have it")),
+            Some(path) => Err(GraphError::new(path, "duplicate id: it was added twice")),
             None => self.graph.build_in(library),
         }
     }

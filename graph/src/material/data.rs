@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::nodes::Node;
-use super::{Material, MaterialGraphBuilder, MaterialGraphLibrary, Param, ParamValue, PbrOutput, keyed};
+use super::{Material, MaterialGraphBuilder, MaterialGraphLibrary, Param, ParamValue, PbrOutput, StrandLayer, keyed};
 use crate::GraphError;
 use crate::error::suggestion;
 
@@ -25,6 +25,9 @@ pub struct MaterialGraph {
     /// What it puts out.
     #[serde(default)]
     pub output: PbrOutput,
+    /// Its strand layers, by name.
+    #[serde(default, deserialize_with = "super::reading::unique_keys", skip_serializing_if = "BTreeMap::is_empty")]
+    pub strands: BTreeMap<String, StrandLayer>,
     /// The size in metres that one repeat was drawn for. It changes no texel.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub tile_metres: Option<[f32; 2]>,

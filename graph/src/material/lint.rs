@@ -23,7 +23,7 @@ pub(crate) fn lints(material: &Material) -> Vec<GraphWarning> {
     let used = structure.used();
     let mut params_read = vec![false; graph.params.len()];
     let read = (0..used.len()).filter(|&position| used[position]).flat_map(|position| structure.wires_read(position));
-    for wire in read.chain(structure.outputs.iter().copied()) {
+    for wire in read.chain(structure.ends()) {
         if let Wire::Param(position) = wire {
             params_read[position] = true;
         }

@@ -18,6 +18,7 @@ mod output;
 mod param;
 mod reading;
 mod signal;
+mod strands;
 
 pub use build::Material;
 pub use builder::MaterialGraphBuilder;
@@ -29,6 +30,7 @@ pub(crate) use lower::{Wanted, lower, maps};
 pub use output::{PbrOutput, SurfaceOutput};
 pub use param::{Exposure, Param, ParamValue};
 pub use signal::{MAX_PERIOD, Period, Signal};
+pub use strands::{StrandLayer, StrandProfile};
 
 /// How deep inline nodes, and subgraphs, may nest.
 const MAX_NESTING: usize = 64;

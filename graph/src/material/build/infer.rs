@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::structure::{Structure, Wire, output_path};
 use crate::error::{printable, suggestion};
 use crate::material::describe::Rule;
-use crate::material::kind::{Accepts, Fault};
+use crate::material::kind::{Accepts, Fault, Wiring};
 use crate::material::nodes::{Node, Subgraph};
 use crate::material::reading::too_deep;
 use crate::material::signal::finer;
@@ -100,6 +100,7 @@ impl Inference<'_> {
             };
         }
         instance.infer_outputs()?;
+        instance.infer_strands()?;
         Ok(instance)
     }
 
@@ -268,6 +269,35 @@ impl Instance {
         }
         let used = self.signals.iter().zip(structure.used()).filter_map(|(signal, used)| signal.filter(|_| used));
         self.lattice = used.map(|signal| signal.lattice).fold([1; 2], finer);
+        Ok(())
+    }
+
+    /// Checks each layer's inputs. Their periods, and its grids, join the material's period.
+    fn infer_strands(&mut self) -> Result<(), GraphError> {
+        let structure = self.structure.clone();
+        for ((name, layer), wires) in structure.graph.strands.iter().zip(structure.layers.values()) {
+            let path = keyed("strands", name);
+            let mut periods = Vec::new();
+            for ((port, accepts, _), &wire) in layer.ports().into_iter().zip(wires) {
+                let signal = accepts.admit(self.signal(wire)).map_err(|reason| Fault::port(port, reason).at(&path))?;
+                if signal.period == Period::Free {
+                    return Err(self.does_not_tile(&format!("strands.{name}.{port}"), wire));
+                }
+                periods.push((keyed("inputs", port), signal.period));
+            }
+            periods.push(("count".to_owned(), Period::of(layer.count)));
+            periods.extend(layer.clumps().map(|cells| ("clump_count".to_owned(), Period::of(cells))));
+            for (field, own) in periods {
+                let so_far = self.period;
+                self.period = so_far.join(own);
+                if self.period == Period::Free {
+                    let reason = format!(
+                        "its period, {own}, and the material's, {so_far}, have no common multiple up to {MAX_PERIOD}"
+                    );
+                    return Err(Fault::field(&field, reason).at(&path));
+                }
+            }
+        }
         Ok(())
     }
 

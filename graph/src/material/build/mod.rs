@@ -48,7 +48,7 @@ impl Material {
         self.graph().output.ports().into_iter().map(|port| port.0).collect()
     }
 
-    /// The least common multiple of its outputs' periods.
+    /// The least common multiple of the periods of its outputs and strand layers.
     pub fn period(&self) -> Period {
         self.root.period
     }

@@ -1,12 +1,13 @@
 //! The checks that do not depend on how a graph is used.
 
+use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::GraphError;
 use crate::error::{printable, suggestion};
-use crate::material::kind::Fault;
+use crate::material::kind::{Fault, Wiring};
 use crate::material::nodes::Node;
 use crate::material::reading::too_deep;
 use crate::material::{Input, MAX_NESTING, MaterialGraph, PbrOutput, Value, is_blank, keyed};
@@ -20,6 +21,8 @@ pub(in crate::material) struct Structure {
     pub wires: Vec<Vec<Wire>>,
     /// What feeds each of the output's ports.
     pub outputs: Vec<Wire>,
+    /// For each strand layer, by name, what feeds each of its ports.
+    pub layers: BTreeMap<String, Vec<Wire>>,
     /// Every node, after those that feed it.
     pub order: Vec<usize>,
     /// The position of each `GraphInput`, by its name.
@@ -45,10 +48,19 @@ impl Structure {
         let graph = hoisted(graph.clone())?;
         check_header(&graph)?;
         let inputs = check_nodes(&graph)?;
+        check_strands(&graph)?;
 
         let ids = graph.nodes.keys().cloned().collect();
-        let mut structure = Self { graph, ids, wires: Vec::new(), outputs: Vec::new(), order: Vec::new(), inputs };
-        (structure.wires, structure.outputs) = structure.resolve()?;
+        let mut structure = Self {
+            graph,
+            ids,
+            wires: Vec::new(),
+            outputs: Vec::new(),
+            layers: BTreeMap::new(),
+            order: Vec::new(),
+            inputs,
+        };
+        structure.resolve()?;
         structure.order = structure.dependency_order()?;
         Ok(structure)
     }
@@ -75,10 +87,15 @@ impl Structure {
             .map(|(_, &wire)| wire)
     }
 
-    /// For each node, whether an output depends on it.
+    /// What feeds the outputs and the strand layers, which are wanted for their own sake.
+    pub fn ends(&self) -> impl Iterator<Item = Wire> {
+        self.outputs.iter().chain(self.layers.values().flatten()).copied()
+    }
+
+    /// For each node, whether an output or a strand layer depends on it.
     pub fn used(&self) -> Vec<bool> {
         let mut used = vec![false; self.ids.len()];
-        self.outputs.iter().filter_map(|wire| wire.node()).for_each(|position| used[position] = true);
+        self.ends().filter_map(Wire::node).for_each(|position| used[position] = true);
         for &position in self.order.iter().rev() {
             if used[position] {
                 self.wires_read(position).filter_map(Wire::node).for_each(|source| used[source] = true);
@@ -92,7 +109,7 @@ impl Structure {
         format!("unknown node `{}`{}", printable(id), suggestion(id, &ids))
     }
 
-    fn resolve(&self) -> Result<(Vec<Vec<Wire>>, Vec<Wire>), GraphError> {
+    fn resolve(&mut self) -> Result<(), GraphError> {
         let params: FxHashMap<&str, usize> =
             self.graph.params.iter().map(|param| param.name.as_str()).zip(0..).collect();
         let wire = |input: &Input| match input {
@@ -108,17 +125,23 @@ impl Structure {
             },
             _ => Err("a literal must be finite".to_owned()),
         };
-        let of_node = |(id, node): (&String, &Node)| {
-            let ports = node.kind().ports().into_iter();
+        let wires = |owner: &dyn Wiring, collection: &str, id: &str| {
+            let refuse = |port: &str, reason: String| Fault::port(port, reason).at(&keyed(collection, id));
+            let ports = owner.ports().into_iter();
             ports
-                .map(|(port, _, input)| wire(input).map_err(|reason| Fault::port(port, reason).at(&keyed("nodes", id))))
-                .collect()
+                .map(|(port, _, input)| wire(input).map_err(|reason| refuse(port, reason)))
+                .collect::<Result<Vec<_>, _>>()
         };
-        let nodes = self.graph.nodes.iter().map(of_node).collect::<Result<_, _>>()?;
+        let nodes =
+            self.graph.nodes.iter().map(|(id, node)| wires(node.kind(), "nodes", id)).collect::<Result<_, _>>()?;
         let outputs = self.graph.output.ports().into_iter();
         let outputs =
             outputs.map(|(port, _, input)| wire(input).map_err(|reason| GraphError::new(output_path(port), reason)));
-        Ok((nodes, outputs.collect::<Result<_, _>>()?))
+        let outputs = outputs.collect::<Result<_, _>>()?;
+        let layers = self.graph.strands.iter().map(|(name, layer)| Ok((name.clone(), wires(layer, "strands", name)?)));
+        let layers = layers.collect::<Result<_, GraphError>>()?;
+        (self.wires, self.outputs, self.layers) = (nodes, outputs, layers);
+        Ok(())
     }
 
     /// Depth first, with a stack of its own, since a chain may be of any length.
@@ -190,6 +213,10 @@ fn hoisted(mut graph: MaterialGraph) -> Result<MaterialGraph, GraphError> {
 
     let mut lifted = Vec::new();
     lift("output", graph.output.ports_mut(), 0, &mut lifted);
+    graph
+        .strands
+        .iter_mut()
+        .for_each(|(name, layer)| lift(&format!("strands.{name}"), layer.ports_mut(), 0, &mut lifted));
     graph.nodes.iter_mut().for_each(|(id, node)| lift(id, node.kind_mut().ports_mut(), 0, &mut lifted));
     while let Some((id, mut node, depth)) = lifted.pop() {
         if depth > MAX_NESTING {
@@ -243,4 +270,23 @@ fn check_nodes(graph: &MaterialGraph) -> Result<FxHashMap<String, usize>, GraphE
         check().map_err(|fault| fault.at(&keyed("nodes", id)))?;
     }
     Ok(inputs)
+}
+
+/// Checks each layer's fields, and that each `StrandRelief` names a layer.
+fn check_strands(graph: &MaterialGraph) -> Result<(), GraphError> {
+    for (name, layer) in &graph.strands {
+        let checked = if is_blank(name) { Err(Fault::node("a layer needs a name")) } else { layer.check_fields() };
+        checked.map_err(|fault| fault.at(&keyed("strands", name)))?;
+    }
+    for (id, node) in &graph.nodes {
+        if let Node::StrandRelief(relief) = node
+            && !graph.strands.contains_key(&relief.layer)
+        {
+            let names: Vec<&str> = graph.strands.keys().map(String::as_str).collect();
+            let reason =
+                format!("unknown strand layer `{}`{}", printable(&relief.layer), suggestion(&relief.layer, &names));
+            return Err(Fault::field("layer", reason).at(&keyed("nodes", id)));
+        }
+    }
+    Ok(())
 }

@@ -5,10 +5,12 @@ use rustc_hash::FxHashMap;
 
 use super::context::{Context, Shared, World};
 use super::planes::Planes;
+use super::strands;
 use crate::material::build::{Instance, Wire};
-use crate::material::kind::widen;
-use crate::material::nodes::{Node, Subgraph};
+use crate::material::kind::{Accepts, Wiring, widen};
+use crate::material::nodes::{GraphInput, Node, StrandRelief, Subgraph};
 use crate::material::{Material, keyed};
+use crate::plan::Scatter;
 use crate::{GraphError, Request};
 
 /// Even a node that folds away takes time, which the op limit must bound.
@@ -20,15 +22,24 @@ struct Frame<'m, 'b> {
     instance: &'m Instance,
     params: Vec<Term<'b>>,
     terms: FxHashMap<usize, Term<'b>>,
+    /// The frame and the position of the `Subgraph` node that first used it.
+    caller: Option<(usize, usize)>,
+    /// Whether its terms are for a strand layer's inputs, under which planes have a size of their own.
+    scatters: bool,
 }
 
-/// An instance, and then the terms of its parameters and of the inputs that are wired in.
-type Use<'b> = (*const Instance, Vec<Term<'b>>);
+/// An instance, and then the terms of its parameters and of the inputs that are wired in, and
+/// whether it is under a strand layer.
+type Use<'b> = (*const Instance, Vec<Term<'b>>, bool);
 
 pub(in crate::material) struct Lowering<'m, 'b> {
     pub shared: Shared<'b>,
     frames: Vec<Frame<'m, 'b>>,
     uses: FxHashMap<Use<'b>, usize>,
+    /// For a frame, the one in which its nodes are lowered again for strand layers.
+    twins: FxHashMap<usize, usize>,
+    /// By frame and layer.
+    scatters: FxHashMap<(usize, &'m str), Scatter>,
 }
 
 impl<'m, 'b> Lowering<'m, 'b> {
@@ -45,7 +56,15 @@ impl<'m, 'b> Lowering<'m, 'b> {
                 cut_flag: false,
                 warnings: Vec::new(),
             },
-            frames: vec![Frame { instance: &material.root, params, terms: FxHashMap::default() }],
+            frames: vec![Frame {
+                instance: &material.root,
+                params,
+                terms: FxHashMap::default(),
+                caller: None,
+                scatters: false,
+            }],
+            twins: FxHashMap::default(),
+            scatters: FxHashMap::default(),
             uses: FxHashMap::default(),
         }
     }
@@ -99,16 +118,25 @@ impl<'m, 'b> Lowering<'m, 'b> {
         let (instance, builder) = (self.frames[frame].instance, self.shared.builder);
         let (structure, node) = (&instance.structure, instance.structure.node(position));
         let ports = node.kind().ports().into_iter().zip(&structure.wires[position]);
-        let input = |((port, accepts, _), &wire): ((&str, crate::material::kind::Accepts, _), &Wire)| {
+        let input = |((port, accepts, _), &wire): ((&str, Accepts, _), &Wire)| {
             if node.kind().reads(port) { accepts.convert(self.lowered(frame, wire)) } else { builder.term(0.0) }
         };
         let inputs: Vec<Term<'b>> = ports.map(input).collect();
         builder.charge(OPS_PER_NODE + inputs.len());
 
+        if self.frames[frame].scatters {
+            strands::check_scatterable(node).map_err(|fault| fault.at(&structure.path(position)))?;
+        }
+
         let term = match node {
+            Node::StrandRelief(relief) => self.relief(frame, relief)?,
+            Node::GraphInput(input) if let Some((caller, wire)) = self.wired_in(frame, input) => {
+                let outside = |error| GraphError::new(structure.path(position), format!("through this input, {error}"));
+                Accepts::exactly(input.value_type).convert(self.wire(caller, wire).map_err(outside)?)
+            }
             Node::Subgraph(subgraph) => {
                 let within = || format!("{}.{}", structure.path(position), keyed("graphs", &subgraph.graph));
-                self.subgraph(subgraph, &instance.children[&position], &inputs)
+                self.subgraph((frame, position), subgraph, &instance.children[&position], &inputs)
                     .map_err(|error| error.within(&within()))?
             }
             _ => {
@@ -124,6 +152,7 @@ impl<'m, 'b> Lowering<'m, 'b> {
     /// Recurses once for each level of subgraphs, of which there are at most 64.
     fn subgraph(
         &mut self,
+        caller: (usize, usize),
         subgraph: &Subgraph,
         instance: &'m Instance,
         inputs: &[Term<'b>],
@@ -134,13 +163,63 @@ impl<'m, 'b> Lowering<'m, 'b> {
         let params: Vec<Term<'b>> = values.map(|value| value.literal().term(builder)).collect();
         builder.charge(params.len() + structure.outputs.len());
 
-        let frame = *self.uses.entry((std::ptr::from_ref(instance), [&params, inputs].concat())).or_insert_with(|| {
-            let declared = subgraph.inputs.keys().filter_map(|name| structure.input(name));
-            let terms =
-                declared.zip(inputs).map(|((position, accepts), &term)| (position, accepts.convert(term))).collect();
-            self.frames.push(Frame { instance, params, terms });
-            self.frames.len() - 1
-        });
+        let scatters = self.frames[caller.0].scatters;
+        let frame = *self
+            .uses
+            .entry((std::ptr::from_ref(instance), [&params, inputs].concat(), scatters))
+            .or_insert_with(|| {
+                let declared = subgraph.inputs.keys().filter_map(|name| structure.input(name));
+                let terms = declared
+                    .zip(inputs)
+                    .map(|((position, accepts), &term)| (position, accepts.convert(term)))
+                    .collect();
+                self.frames.push(Frame { instance, params, terms, caller: Some(caller), scatters });
+                self.frames.len() - 1
+            });
         self.output(frame, structure.port_of(&subgraph.output).expect("building checked the channel"))
+    }
+
+    fn relief(&mut self, frame: usize, relief: &'m StrandRelief) -> Result<Term<'b>, GraphError> {
+        let key = (frame, relief.layer.as_str());
+        if !self.scatters.contains_key(&key) {
+            let scatter = self.scatter(frame, &relief.layer)?;
+            self.scatters.insert(key, scatter);
+        }
+        Ok(self.shared.relief(relief, self.scatters[&key].clone()))
+    }
+
+    fn scatter(&mut self, frame: usize, name: &str) -> Result<Scatter, GraphError> {
+        let structure = &self.frames[frame].instance.structure;
+        let (layer, path) = (&structure.graph.strands[name], keyed("strands", name));
+        strands::check_size(layer, &path)?;
+
+        let (twin, size) = (self.twin(frame), std::mem::replace(&mut self.shared.size, strands::FILTER_SIZE));
+        let mut terms = [self.shared.builder.term(0.0); 10];
+        for ((term, (_, accepts, _)), &wire) in terms.iter_mut().zip(layer.ports()).zip(&structure.layers[name]) {
+            *term = accepts.convert(self.wire(twin, wire)?);
+        }
+        self.shared.size = size;
+        let path = if frame == ROOT { path } else { format!("{}.{path}", keyed("graphs", &structure.graph.id)) };
+        Ok(self.shared.scatter(layer, path, terms))
+    }
+
+    /// A twin begins with no terms, so it asks its caller's twin for just the inputs that it needs.
+    fn twin(&mut self, frame: usize) -> usize {
+        if let Some(&twin) = self.twins.get(&frame) {
+            return twin;
+        }
+        let caller = self.frames[frame].caller.map(|(caller, position)| (self.twin(caller), position));
+        let (instance, params) = (self.frames[frame].instance, self.frames[frame].params.clone());
+        self.frames.push(Frame { instance, params, terms: FxHashMap::default(), caller, scatters: true });
+        self.twins.insert(frame, self.frames.len() - 1);
+        self.frames.len() - 1
+    }
+
+    /// The frame that wires something into this input, and that wire.
+    fn wired_in(&self, frame: usize, input: &GraphInput) -> Option<(usize, Wire)> {
+        let (caller, position) = self.frames[frame].caller?;
+        let structure = &self.frames[caller].instance.structure;
+        let port = structure.node(position).kind().ports().iter().position(|port| port.0 == input.name)?;
+        Some((caller, structure.wires[position][port]))
     }
 }

@@ -3,6 +3,7 @@
 mod context;
 mod frames;
 mod planes;
+mod strands;
 
 use matbake_ir::expr::{Builder, Term};
 

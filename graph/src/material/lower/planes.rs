@@ -4,7 +4,7 @@ use matbake_ir::Size;
 use matbake_ir::expr::{Builder, Expr, Prim, Shape, Term};
 use rustc_hash::FxHashMap;
 
-use crate::plan::{Filter, PlanePlan, Relief, Source};
+use crate::plan::{Filter, PlanePlan, Relief, Source, Splat};
 
 /// What a pass over a plane costs at the least, in ops.
 const PASS_OPS: usize = 64;
@@ -16,6 +16,8 @@ pub(in crate::material) struct Planes<'b> {
     holding: FxHashMap<(Term<'b>, Size), usize>,
     /// For each plane, the filters that have been run over it, and their planes.
     filtered: Vec<Vec<(Filter, usize)>>,
+    /// The planes that strands are drawn in.
+    splats: Vec<usize>,
 }
 
 impl<'b> Planes<'b> {
@@ -45,6 +47,16 @@ impl<'b> Planes<'b> {
         let shape = if matches!(filter, Filter::Normal { .. }) { Shape::Vec3 } else { shape };
         let plane = self.add(PlanePlan::new(size, shape, Source::Filter(input, filter)));
         self.filtered[input].push((filter, plane));
+        plane
+    }
+
+    pub fn splat(&mut self, splat: Splat, size: Size) -> usize {
+        let plan = PlanePlan::new(size, splat.shape(), Source::Strands(Box::new(splat)));
+        if let Some(&plane) = self.splats.iter().find(|&&plane| self.plans[plane] == plan) {
+            return plane;
+        }
+        let plane = self.add(plan);
+        self.splats.push(plane);
         plane
     }
 
@@ -97,6 +109,7 @@ fn visit_sampled(expr: &mut Expr, visit: &mut impl FnMut(&mut usize)) {
 fn visit_inputs(source: &mut Source, visit: &mut impl FnMut(&mut usize)) {
     match source {
         Source::Expr(expr) => visit_sampled(expr, visit),
+        Source::Strands(splat) => splat.scatter.visit_planes(visit),
         Source::Filter(input, filter) => {
             visit(input);
             if let Filter::Slope { guide, .. } = filter {

@@ -9,6 +9,7 @@ mod channels;
 mod curves;
 mod math;
 mod runtime;
+mod strand_relief;
 mod structure;
 mod tone;
 
@@ -20,6 +21,7 @@ pub use self::channels::*;
 pub use self::curves::*;
 pub use self::math::*;
 pub use self::runtime::*;
+pub use self::strand_relief::*;
 pub use self::structure::*;
 pub use self::tone::*;
 use super::Input;
@@ -73,7 +75,7 @@ macro_rules! all_nodes {
 all_nodes! {
     "Adjusters": Levels, Curve, Colorize, Adjust, Invert, Clamp, HeightToMask;
     "Combiners": Blend, Math, Mix, Switch, Decompose, Combine, Combine2, Direction;
-    "Filters": Blur, OcclusionFromHeight, Curvature, EdgeDetect, Distance, Erode, Dilate, Buffer, NormalFromHeight;
+    "Filters": Blur, OcclusionFromHeight, Curvature, EdgeDetect, Distance, Erode, Dilate, Buffer, NormalFromHeight, StrandRelief;
     "Runtime inputs": Time, CutFlag, WorldPos, WorldNormal, Triplanar, WorldMask;
     "Structure": GraphInput, Subgraph, Comment;
 }
