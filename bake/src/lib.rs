@@ -11,6 +11,7 @@ mod gpu;
 mod png;
 mod program;
 mod report;
+mod strands;
 
 pub use backends::Backend;
 pub use baker::{Bake, Baker, Resources, Texture};

@@ -1,0 +1,145 @@
+//! Stamps strands into planes. Each band of rows takes its discs in the same order on any thread.
+
+use matbake_graph::nodes::StrandOutput;
+use matbake_ir::{Size, domain};
+
+use super::scatter::Strand;
+use super::trail::{Disc, Run, View};
+use super::{Host, filled};
+use crate::BakeError;
+
+/// Few enough rows for a band's sums to stay in cache, since strands come in no order of place.
+const BAND_ROWS: u32 = 32;
+const BATCH: usize = 4096;
+
+/// The most bytes that a splat holds, beside its strands and its result.
+pub(super) fn memory(strands: usize, size: Size, threads: usize) -> u64 {
+    let at_once = threads.min(size.height.div_ceil(BAND_ROWS) as usize);
+    (strands * size_of::<Run>() + at_once * (size.width * BAND_ROWS) as usize * size_of::<Sums>()) as u64
+}
+
+/// Strands that have been measured for one plane.
+pub(super) struct Stamper<'a> {
+    view: View<'a>,
+    strands: &'a [Strand],
+    /// The rows that each strand may touch.
+    rows: Vec<Run>,
+    /// About the most texel visits that stamping takes.
+    pub work: u64,
+}
+
+impl<'a> Stamper<'a> {
+    pub fn measure(view: View<'a>, strands: &'a [Strand], host: Host<'_>) -> Result<Self, BakeError> {
+        let (mut rows, mut work) = (filled(strands.len(), Run::default())?, vec![0; strands.len().div_ceil(BATCH)]);
+        let batches = strands.chunks(BATCH).zip(rows.chunks_mut(BATCH)).zip(&mut work);
+        host.each(batches.collect(), |((strands, rows), work)| {
+            for (strand, rows) in strands.iter().zip(rows) {
+                if let Some(trail) = view.trail(strand) {
+                    *rows = trail.rows();
+                    *work += trail.work(rows.count / BAND_ROWS + 1);
+                }
+            }
+            Ok(())
+        })?;
+        Ok(Self { view, strands, rows, work: work.into_iter().fold(0, u64::saturating_add) })
+    }
+
+    /// The texels of each of these lanes of the outputs.
+    pub fn stamp(&self, lanes: &[(StrandOutput, usize)], host: Host<'_>) -> Result<Vec<Vec<u32>>, BakeError> {
+        let [width, height] = self.view.rulers.map(|ruler| ruler.side);
+        let planes = lanes.iter().map(|_| filled(Size::new(width, height).texels(), 0));
+        let mut planes = planes.collect::<Result<Vec<_>, _>>()?;
+        let mut cuts: Vec<_> = planes.iter_mut().map(|plane| plane.chunks_mut((width * BAND_ROWS) as usize)).collect();
+        let bands = (0..height).step_by(BAND_ROWS as usize).map(|first| {
+            let parts: Vec<&mut [u32]> = cuts.iter_mut().filter_map(Iterator::next).collect();
+            (Run { first, count: BAND_ROWS.min(height - first) }, parts)
+        });
+        host.each(bands.collect(), |(band, parts)| {
+            let sums = self.band(band, host)?;
+            for (part, &(output, lane)) in parts.into_iter().zip(lanes) {
+                for (texel, sums) in part.iter_mut().zip(&sums) {
+                    *texel = domain::stored_bits(domain::admit(sums.output(output, lane)));
+                }
+            }
+            Ok(())
+        })?;
+        Ok(planes)
+    }
+
+    fn band(&self, band: Run, host: Host<'_>) -> Result<Vec<Sums>, BakeError> {
+        let [across, down] = self.view.rulers;
+        let mut sums = filled((across.side * band.count) as usize, Sums::default())?;
+        let near = self.strands.iter().zip(&self.rows).filter(|(_, rows)| rows.meets(band, down.side));
+        for trail in near.filter_map(|(strand, _)| self.view.trail(strand)) {
+            host.check()?;
+            let touches =
+                |&along: &f32| down.around(trail.centre(1, along), trail.radius + 1.0).0.meets(band, down.side);
+            for along in trail.stops().filter(touches) {
+                self.press(&trail.disc(along), band, &mut sums);
+            }
+        }
+        Ok(sums)
+    }
+
+    fn press(&self, disc: &Disc, band: Run, sums: &mut [Sums]) {
+        let [across, down] = self.view.rulers;
+        let (reach, opacity) = (disc.radius + 0.5, (2.0 * disc.radius).min(1.0));
+        let ((columns, left), (rows, top)) = (across.around(disc.centre[0], reach), down.around(disc.centre[1], reach));
+        let wrapped = |at: u32, side: u32| if at < side { at } else { at - side };
+        for row in 0..rows.count {
+            let y = wrapped(rows.first + row, down.side).wrapping_sub(band.first);
+            if y >= band.count {
+                continue;
+            }
+            let (line, dy) = (&mut sums[(y * across.side) as usize..], (top + row as f32) / down.stretch);
+            for column in 0..columns.count {
+                let dx = (left + column as f32) / across.stretch;
+                let weight = (reach - (dx * dx + dy * dy).sqrt()) * opacity;
+                if weight > 0.0 {
+                    line[wrapped(columns.first + column, across.side) as usize].add(disc, weight.min(1.0));
+                }
+            }
+        }
+    }
+}
+
+/// What a texel has taken so far. It is quicker to keep all than to ask which are wanted.
+#[derive(Clone, Copy, Debug, Default)]
+struct Sums {
+    coverage: f32,
+    highest: f32,
+    mass: f32,
+    // The rest are weighted.
+    height: f32,
+    phase: f32,
+    along: f32,
+    color: [f32; 3],
+}
+
+impl Sums {
+    fn add(&mut self, disc: &Disc, weight: f32) {
+        self.coverage += weight * (1.0 - self.coverage);
+        self.highest = self.highest.max(disc.height);
+        self.mass += weight;
+        self.height += weight * disc.height;
+        self.phase += weight * disc.phase;
+        self.along += weight * disc.along;
+        for (sum, lane) in self.color.iter_mut().zip(disc.color) {
+            *sum += weight * lane;
+        }
+    }
+
+    fn output(&self, output: StrandOutput, lane: usize) -> f32 {
+        let mean = |sum: f32| if self.mass > 0.0 { sum / self.mass } else { 0.0 };
+        match output {
+            StrandOutput::Coverage => self.coverage,
+            StrandOutput::Height => self.highest,
+            StrandOutput::Id => mean(self.phase),
+            StrandOutput::Along => mean(self.along),
+            StrandOutput::Color => mean(self.color[lane]),
+            StrandOutput::Mass => self.mass,
+            StrandOutput::Occlusion => self.height,
+            _ => 0.0,
+        }
+    }
+}
