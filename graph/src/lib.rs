@@ -11,6 +11,8 @@ mod request;
 pub use error::{GraphError, GraphWarning, refusal};
 pub use file::GraphFile;
 pub use graph::{Alpha, Graph};
+#[doc(hidden)]
+pub use material::describe;
 pub use material::{
     Exposure, Input, MAX_PERIOD, Material, MaterialGraph, MaterialGraphBuilder, MaterialGraphLibrary, Param,
     ParamValue, PbrOutput, Period, Signal, SurfaceOutput, Value, ValueType, nodes,

@@ -1,14 +1,17 @@
 //! The rules of single fields, and the description of nodes that the macros record.
+//!
+//! The node reference, the JSON Schema and the generator of random graphs are made from it.
 
 use std::collections::BTreeMap;
 
-use super::kind::{Accepts, Fault};
+pub use super::kind::Accepts;
+use super::kind::Fault;
 use super::nodes::Node;
-use super::{MAX_PERIOD, ParamValue, SurfaceOutput, Value};
+use super::{Input, MAX_PERIOD, ParamValue, SurfaceOutput, Value};
 
 /// What every number in a field must be. All must be finite.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Rule {
+pub enum Rule {
     Any,
     /// From 0 to 1.
     Unit,
@@ -46,7 +49,7 @@ impl Rule {
         }
     }
 
-    pub fn check(self, name: &str, field: &impl Field) -> Result<(), Fault> {
+    pub(super) fn check(self, name: &str, field: &impl Field) -> Result<(), Fault> {
         let (least, greatest, open) = self.bounds();
         let allowed = |&x: &f64| x.is_finite() && x >= least && x <= greatest && !(open && x == least);
         match field.numbers().into_iter().find(|number| !allowed(number)) {
@@ -56,80 +59,153 @@ impl Rule {
     }
 }
 
+/// How a field is written.
+#[derive(Clone, Copy, Debug)]
+pub enum Form {
+    Float,
+    /// A `u32`.
+    Whole,
+    Flag,
+    Text,
+    Choice(&'static [Variant]),
+    Array(&'static Form, usize),
+    List(&'static Form),
+    Optional(&'static Form),
+    /// From names to these.
+    Map(&'static Form),
+    /// The public type of this name.
+    Named(&'static str),
+}
+
+/// One alternative of a [`Form::Choice`].
+#[derive(Debug)]
+pub struct Variant {
+    pub name: &'static str,
+    pub doc: &'static str,
+    /// None of them may be left out.
+    pub fields: &'static [FieldInfo],
+}
+
+impl Variant {
+    pub(super) const fn plain(name: &'static str, doc: &'static str) -> Self {
+        Self { name, doc, fields: &[] }
+    }
+}
+
 /// The type of a node's field.
 pub(super) trait Field {
+    const FORM: Form;
+
     /// The numbers in it that its [`Rule`] applies to.
     fn numbers(&self) -> Vec<f64> {
         Vec::new()
     }
-
-    /// For an enumeration, each variant's name and description.
-    fn choices() -> &'static [(&'static str, &'static str)] {
-        &[]
-    }
 }
 
-impl Field for bool {}
-impl Field for String {}
-impl Field for SurfaceOutput {}
-impl Field for BTreeMap<String, ParamValue> {}
+impl Field for bool {
+    const FORM: Form = Form::Flag;
+}
+
+impl Field for String {
+    const FORM: Form = Form::Text;
+}
+
+impl Field for SurfaceOutput {
+    const FORM: Form = Form::Named("SurfaceOutput");
+}
+
+impl Field for BTreeMap<String, ParamValue> {
+    const FORM: Form = Form::Map(&Form::Named("ParamValue"));
+}
+
+impl Field for BTreeMap<String, Input> {
+    const FORM: Form = Form::Map(&Form::Named("Input"));
+}
 
 impl Field for f32 {
+    const FORM: Form = Form::Float;
+
     fn numbers(&self) -> Vec<f64> {
         vec![f64::from(*self)]
     }
 }
 
 impl Field for u32 {
+    const FORM: Form = Form::Whole;
+
     fn numbers(&self) -> Vec<f64> {
         vec![f64::from(*self)]
     }
 }
 
 impl Field for Value {
+    const FORM: Form = Form::Named("Value");
+
     fn numbers(&self) -> Vec<f64> {
         self.lanes().iter().flat_map(Field::numbers).collect()
     }
 }
 
 impl<T: Field, const N: usize> Field for [T; N] {
+    const FORM: Form = Form::Array(&T::FORM, N);
+
     fn numbers(&self) -> Vec<f64> {
         self.iter().flat_map(Field::numbers).collect()
     }
 }
 
 impl<T: Field> Field for Vec<T> {
+    const FORM: Form = Form::List(&T::FORM);
+
     fn numbers(&self) -> Vec<f64> {
         self.iter().flat_map(Field::numbers).collect()
     }
 }
 
 impl<T: Field> Field for Option<T> {
+    const FORM: Form = Form::Optional(&T::FORM);
+
     fn numbers(&self) -> Vec<f64> {
         self.iter().flat_map(Field::numbers).collect()
     }
 }
 
-/// A kind of node, as the reference and the schema show it.
-pub(super) struct NodeInfo {
+/// Every kind of node, by family.
+pub const FAMILIES: &[(&str, &[NodeInfo])] = Node::FAMILIES;
+
+/// Every kind of node.
+pub fn kinds() -> impl Iterator<Item = &'static NodeInfo> {
+    FAMILIES.iter().flat_map(|&(_, kinds)| kinds)
+}
+
+/// A kind of node, or a strand layer.
+#[derive(Debug)]
+pub struct NodeInfo {
     pub name: &'static str,
     pub doc: &'static str,
     pub ports: &'static [PortInfo],
     pub fields: &'static [FieldInfo],
-    pub default: fn() -> Node,
+    /// Its ports and fields with nothing set, as JSON.
+    pub defaults: fn() -> serde_json::Value,
 }
 
-pub(super) struct PortInfo {
+#[derive(Debug)]
+pub struct PortInfo {
     pub name: &'static str,
     pub doc: &'static str,
     pub accepts: Accepts,
 }
 
-pub(super) struct FieldInfo {
+#[derive(Debug)]
+pub struct FieldInfo {
     pub name: &'static str,
     pub doc: &'static str,
-    /// Its Rust type, as written.
-    pub ty: &'static str,
+    pub form: Form,
     pub rule: Rule,
-    pub choices: fn() -> &'static [(&'static str, &'static str)],
+}
+
+/// Goes by way of text, where 0.1 stays 0.1. `to_value` would widen it to 0.10000000149.
+pub fn default_json<T: Default + serde::Serialize>() -> serde_json::Value {
+    let text = serde_json::to_string(&T::default());
+    text.and_then(|text| serde_json::from_str(&text)).expect("a graph's data has only strings for keys")
 }

@@ -72,7 +72,7 @@ impl Fault {
 
 /// The types that a port takes, and what it makes of them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Accepts {
+pub enum Accepts {
     /// A float, or a colour as its luminance.
     Float,
     /// A colour, or a float as a grey.
@@ -89,7 +89,7 @@ pub(super) enum Accepts {
 
 impl Accepts {
     /// The port of a subgraph's input of this type.
-    pub fn exactly(value_type: ValueType) -> Self {
+    pub(super) fn exactly(value_type: ValueType) -> Self {
         match value_type {
             ValueType::Float => Self::Float,
             ValueType::Color => Self::Color,
@@ -98,7 +98,7 @@ impl Accepts {
     }
 
     /// The signal after the port's conversion, or why the port refuses it.
-    pub fn admit(self, signal: Signal) -> Result<Signal, String> {
+    pub(super) fn admit(self, signal: Signal) -> Result<Signal, String> {
         let value_type = match (self, signal.value_type) {
             (Self::Any, any) | (Self::Vec2, any @ ValueType::Vec2) => any,
             (Self::Direction, _) => ValueType::Vec2,
@@ -113,7 +113,7 @@ impl Accepts {
         Ok(Signal { value_type, ..signal })
     }
 
-    pub fn convert(self, term: Term<'_>) -> Term<'_> {
+    pub(super) fn convert(self, term: Term<'_>) -> Term<'_> {
         match (self, term.shape()) {
             (Self::Float, _) => luminance(term),
             (Self::Color, _) => widen(term, Shape::Vec3),

@@ -117,11 +117,10 @@ macro_rules! node {
                 fields: &[$($crate::material::describe::FieldInfo {
                     name: stringify!($field),
                     doc: concat!($($field_doc, "\n"),*),
-                    ty: stringify!($ty),
+                    form: <$ty as $crate::material::describe::Field>::FORM,
                     rule: $rule,
-                    choices: <$ty as $crate::material::describe::Field>::choices,
                 }),*],
-                default: || <$name as Default>::default().into(),
+                defaults: $crate::material::describe::default_json::<$name>,
             };
         }
 
@@ -179,9 +178,9 @@ macro_rules! choices {
         }
 
         impl $crate::material::describe::Field for $name {
-            fn choices() -> &'static [(&'static str, &'static str)] {
-                &[$((stringify!($variant), concat!($($variant_doc, "\n"),*))),+]
-            }
+            const FORM: $crate::material::describe::Form = $crate::material::describe::Form::Choice(&[$(
+                $crate::material::describe::Variant::plain(stringify!($variant), concat!($($variant_doc, "\n"),*))
+            ),+]);
         }
     };
 }

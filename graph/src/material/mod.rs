@@ -6,7 +6,8 @@
 mod build;
 mod builder;
 mod data;
-mod describe;
+#[doc(hidden)]
+pub mod describe;
 mod input;
 mod kind;
 mod library;

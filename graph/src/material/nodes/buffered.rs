@@ -9,20 +9,18 @@ use crate::material::{Input, Signal, ValueType};
 
 use matbake_ir::Size;
 
-use crate::material::describe::Field;
+use crate::material::describe::{Field, Form, Variant};
 use crate::plan::{Filter, SlopeMode};
 
 /// The most steps that a slope blur may take.
 pub const MAX_SLOPE_STEPS: u32 = 32;
 
 impl Field for SlopeMode {
-    fn choices() -> &'static [(&'static str, &'static str)] {
-        &[
-            ("Average", "Their mean."),
-            ("Min", "The least, which chips edges."),
-            ("Max", "The greatest, which builds deposits."),
-        ]
-    }
+    const FORM: Form = Form::Choice(&[
+        Variant::plain("Average", "Their mean."),
+        Variant::plain("Min", "The least, which chips edges."),
+        Variant::plain("Max", "The greatest, which builds deposits."),
+    ]);
 }
 
 /// The constructor and the `Kind` of a node that is a function of one filter over its one port.

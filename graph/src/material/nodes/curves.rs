@@ -10,7 +10,7 @@ use crate::material::{Input, Signal, ValueType};
 use matbake_ir::expr::Prim;
 use serde::{Deserialize, Serialize};
 
-use crate::material::describe::Field;
+use crate::material::describe::{Field, Form};
 
 /// For a value and a list of segments, what reads a number of the segment that holds the value.
 /// Each segment is a row of numbers, and starts at its first.
@@ -118,6 +118,8 @@ impl From<(f32, [f32; 3])> for GradientStop {
 }
 
 impl Field for GradientStop {
+    const FORM: Form = Form::Named("GradientStop");
+
     fn numbers(&self) -> Vec<f64> {
         [self.position.numbers(), self.color.numbers()].concat()
     }

@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::material::describe::{Field, FieldInfo, NodeInfo, Rule};
+use crate::material::describe::{Field, FieldInfo, NodeInfo, Rule, default_json};
 use crate::material::kind::{Accepts, Wiring};
 use crate::material::reading::unique_keys;
 use crate::material::{ParamValue, SurfaceOutput, Value, is_blank, keyed};
@@ -97,11 +97,10 @@ macro_rules! subgraph {
                 fields: &[$(FieldInfo {
                     name: stringify!($field),
                     doc: $field_doc,
-                    ty: stringify!($ty),
+                    form: <$ty as Field>::FORM,
                     rule: Rule::Any,
-                    choices: <String as Field>::choices,
                 }),+],
-                default: || Subgraph::default().into(),
+                defaults: default_json::<Subgraph>,
             };
         }
     };
