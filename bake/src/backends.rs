@@ -8,7 +8,7 @@ use matbake_ir::{BackendError, Verified};
 use crate::{Resources, estimate};
 
 /// What computes the texels. All give the same bytes.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Backend {
     /// The quickest for the job, compile time included. If that one fails, the next takes over.
@@ -39,8 +39,8 @@ impl Backend {
 #[derive(Debug)]
 pub(crate) struct Backends {
     asked: Backend,
-    /// Whether `Auto` tries the GPU for a program on this many threads.
-    pub gpu_pays: fn(&Verified, usize) -> bool,
+    /// Whether `Auto` tries the GPU for these programs on this many threads.
+    pub gpu_pays: fn(&[Verified], usize) -> bool,
     #[cfg(feature = "gpu")]
     pub gpu: crate::gpu::LazyGpu,
 }
@@ -56,12 +56,12 @@ impl Backends {
     }
 
     /// The backends to try, best first.
-    pub fn candidates(&self, program: &Verified, threads: usize) -> Vec<Backend> {
+    pub fn candidates(&self, programs: &[Verified], threads: usize) -> Vec<Backend> {
         if self.asked != Backend::Auto {
             return vec![self.asked];
         }
-        let gpu = (self.gpu_pays)(program, threads) && self.has_gpu();
-        let compiles = cfg!(feature = "jit") && estimate::compiling_pays(program);
+        let gpu = (self.gpu_pays)(programs, threads) && self.has_gpu();
+        let compiles = cfg!(feature = "jit") && estimate::compiling_pays(programs);
         let all = [(Backend::Gpu, gpu), (Backend::Cranelift, compiles), (Backend::Interp, true)];
         all.into_iter().filter_map(|(backend, pays)| pays.then_some(backend)).collect()
     }

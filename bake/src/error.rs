@@ -6,6 +6,29 @@ use matbake_graph::GraphError;
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum BakeError {
+    /// A side of the maps is not from 1 to 16384.
+    #[error("each side must be from 1 to {most} texels, not {0} (--size)", most = matbake_ir::Size::MAX_SIDE)]
+    Resolution(u32),
+    /// The material has detail finer than a texel, of which a bake would be an arbitrary sample.
+    #[error("the graph lays a lattice of {}x{} cells, more than a side of {resolution} texels can show (--size)", lattice[0], lattice[1])]
+    Lattice {
+        /// The side that is too short.
+        resolution: u32,
+        /// The cells of the finest lattice, across and down: the least size that bakes.
+        lattice: [u32; 2],
+    },
+    /// The options ask for something that matbake does not do.
+    #[error("{0}")]
+    Unsupported(&'static str),
+    /// A plane was asked for by a position past the last.
+    #[error("there is no plane {position}: the bake has {planes}")]
+    #[non_exhaustive]
+    NoSuchPlane {
+        /// The position.
+        position: usize,
+        /// How many planes there are.
+        planes: usize,
+    },
     /// The graph cannot be baked with these options.
     #[error(transparent)]
     Graph(#[from] GraphError),

@@ -1,6 +1,6 @@
 //! Rough costs, by which `Auto` chooses a backend.
 
-use matbake_ir::Verified;
+use matbake_ir::{Kernel, Verified};
 
 // All in seconds. The processor's are measured by the `targets` benchmark; the GPU's are guesses
 // that lean towards the processor.
@@ -10,29 +10,45 @@ const GPU_START: f64 = 0.5;
 const GPU_COMPILE_OP: f64 = 100e-6;
 const GPU_RUN_OP: f64 = 2e-12;
 
+/// How often each of a kernel's steps runs for one texel.
+pub(crate) fn runs_per_texel(kernel: &Kernel) -> impl Iterator<Item = u64> {
+    (0..kernel.steps.len()).map(|at| kernel.loop_at(at).map_or(1, |span| span.rounds.into()))
+}
+
 /// Every op at every texel.
-fn work(program: &Verified) -> f64 {
-    program.kernels().iter().map(|kernel| kernel.steps.len() as f64 * kernel.size.texels() as f64).sum()
+fn work(programs: &[Verified]) -> f64 {
+    let kernels = programs.iter().flat_map(Verified::kernels);
+    kernels.map(|kernel| runs_per_texel(kernel).sum::<u64>() as f64 * kernel.size.texels() as f64).sum()
 }
 
-pub(crate) fn compiling_pays(program: &Verified) -> bool {
-    work(program) * INTERPRET_OP > program.program().ops() as f64 * COMPILE_OP
+fn ops(programs: &[Verified]) -> f64 {
+    programs.iter().map(|program| program.program().ops() as f64).sum()
 }
 
-pub(crate) fn gpu_pays(program: &Verified, threads: usize) -> bool {
-    let on_gpu = GPU_START + program.program().ops() as f64 * GPU_COMPILE_OP + work(program) * GPU_RUN_OP;
+pub(crate) fn compiling_pays(programs: &[Verified]) -> bool {
+    work(programs) * INTERPRET_OP > ops(programs) * COMPILE_OP
+}
+
+pub(crate) fn gpu_pays(programs: &[Verified], threads: usize) -> bool {
+    let on_gpu = GPU_START + ops(programs) * GPU_COMPILE_OP + work(programs) * GPU_RUN_OP;
     let slower = |seconds: f64| seconds / threads as f64 > on_gpu;
     // The first test is cheap, and spares most bakes the planning that the second needs.
-    slower(work(program) * INTERPRET_OP) && compiled_seconds(program).is_none_or(slower)
+    slower(work(programs) * INTERPRET_OP)
+        && programs.iter().map(compiled_seconds).sum::<Option<f64>>().is_none_or(slower)
 }
 
 #[cfg(feature = "jit")]
 fn compiled_seconds(program: &Verified) -> Option<f64> {
     const RUN_OP: f64 = 0.07e-9;
     let passes = program.kernels().iter().zip(matbake_jit::Cranelift::default().rates(program));
-    let per_texel =
-        |rates: Vec<matbake_jit::Rate>| rates.into_iter().filter(|&rate| rate == matbake_jit::Rate::Texel).count();
-    Some(passes.map(|(kernel, rates)| per_texel(rates) as f64 * kernel.size.texels() as f64 * RUN_OP).sum())
+    let per_texel = |kernel: &Kernel, rates: Vec<matbake_jit::Rate>| -> u64 {
+        runs_per_texel(kernel)
+            .zip(rates)
+            .filter(|&(_, rate)| rate == matbake_jit::Rate::Texel)
+            .map(|(runs, _)| runs)
+            .sum()
+    };
+    Some(passes.map(|(kernel, rates)| per_texel(kernel, rates) as f64 * kernel.size.texels() as f64 * RUN_OP).sum())
 }
 
 #[cfg(not(feature = "jit"))]
@@ -44,7 +60,7 @@ fn compiled_seconds(_: &Verified) -> Option<f64> {
 mod tests {
     use matbake_graph::Graph;
 
-    use crate::{Options, Size, lower};
+    use crate::{Options, Size, programs};
 
     fn gpu_pays(rotation: u32, side: u32, threads: usize) -> bool {
         let graph = Graph::from_json(&format!(
@@ -53,7 +69,7 @@ mod tests {
                 {{"id": "noise", "type": "noise", "input": "turned", "params": {{"octaves": 8}}}}]}}"#
         ));
         let options = Options { size: Some(Size::new(side, side)), ..Options::default() };
-        super::gpu_pays(&lower(&graph.expect("a valid graph"), &options).expect("few ops"), threads)
+        super::gpu_pays(&programs(&graph.expect("a valid graph"), &options).expect("few ops"), threads)
     }
 
     #[test]

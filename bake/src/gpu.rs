@@ -58,7 +58,7 @@ mod tests {
         let mut file = Vec::new();
         let mut writer = Some(&mut file);
         let bake = baker.prepare(&graph, &Options { size: Some(Size::new(200, 1000)), ..Options::default() })?;
-        let report = bake.write_png(|_| Ok(writer.take().expect("there is one map")))?;
+        let report = bake.write_files(|_| Ok(writer.take().expect("there is one map")))?;
         Ok((file, report))
     }
 

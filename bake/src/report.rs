@@ -1,8 +1,11 @@
 //! What a bake did.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use matbake_ir::Size;
+
+use crate::options::NODE;
 
 /// The facts of one bake.
 #[derive(Clone, Debug)]
@@ -12,21 +15,61 @@ pub struct Report {
     pub backend: String,
     /// The size of the maps.
     pub size: Size,
-    /// The scalar ops in the program.
+    /// The scalar ops in all passes of the whole bake, whatever a cache spared.
     pub ops: usize,
-    /// The intermediate images that it needed.
+    /// How many of them each output, such as `roughness`, needs before it is encoded. The planes
+    /// that it reads count, back to any that the host makes. An op may count for several outputs.
+    pub ops_per_output: BTreeMap<String, usize>,
+    /// The planes of the whole bake: images that are computed before anything reads them.
     pub planes: usize,
+    /// How many of them were computed.
+    pub planes_computed: usize,
+    /// How many came from the cache. What only those are made from is in neither count.
+    pub planes_cached: usize,
+    /// How many programs were compiled, rather than found in the cache.
+    pub programs_compiled: usize,
+    /// The least and greatest height, before the map limits it to 0..=1, if a height was baked.
+    pub height_range: Option<(f32, f32)>,
+    /// After a node bake, the values of each of the node's lanes.
+    pub node_values: Vec<Spread>,
+    /// Whether the graph reads the cut flag, which a bake takes as 0.
+    pub cut_flag: bool,
+    /// The wall-clock time of the lowering and the run.
+    pub elapsed: Duration,
     /// Where the time went.
     pub timings: Timings,
     /// The graph's warnings, and the reason for each backend that `Auto` had to give up.
     pub warnings: Vec<String>,
 }
 
+impl Report {
+    /// Notes the values of the next lane of a port that is measured.
+    pub(crate) fn record(&mut self, port: &str, spread: Spread) {
+        if port == NODE {
+            self.node_values.push(spread);
+        } else {
+            self.height_range = Some((spread.least, spread.greatest));
+        }
+    }
+}
+
+/// The values of one lane over a whole image, the same on every backend and thread count.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Spread {
+    /// The least.
+    pub least: f32,
+    /// The mean.
+    pub mean: f32,
+    /// The greatest.
+    pub greatest: f32,
+}
+
 /// The stages of a bake, in wall-clock time.
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct Timings {
-    /// From the graph to a verified program.
+    /// From the graph to verified programs.
     pub lower: Duration,
     /// Starting the backend, planning, and generating code.
     pub compile: Duration,

@@ -126,7 +126,7 @@ pub fn run(executable: &dyn Executable, parallelism: Parallelism) {
 pub fn graph_to_file(baker: &Baker, text: &str, side: u32, folder: &Path) {
     let graph = Graph::from_json(text).expect("a valid graph");
     let bake = baker.prepare(&graph, &square(side)).expect("the graph lowers");
-    bake.write_png(|map| File::create(folder.join(format!("{map}.png")))).expect("the graph bakes");
+    bake.write_files(|map| File::create(folder.join(format!("{map}.png")))).expect("the graph bakes");
 }
 
 /// The best time of each piece of work. They take turns, so that a busy spell slows them alike.

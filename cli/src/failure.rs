@@ -40,7 +40,14 @@ impl Failure {
     }
 
     pub fn of_bake(input: &Path, error: &BakeError) -> Self {
-        let is_input = matches!(error, BakeError::Graph(_) | BakeError::Memory { .. });
+        let is_input = matches!(
+            error,
+            BakeError::Graph(_)
+                | BakeError::Resolution(_)
+                | BakeError::Lattice { .. }
+                | BakeError::Unsupported(_)
+                | BakeError::Memory { .. }
+        );
         Self { status: if is_input { Status::BadInput } else { Status::Failed }, ..Self::bad_input(input, error) }
     }
 

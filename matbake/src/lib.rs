@@ -26,14 +26,14 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! The library never touches the disk. [`Bake::write_png`] streams each map into a writer of yours,
+//! The library never touches the disk. [`Bake::write_files`] streams each map into a writer of yours,
 //! band by band, so that even the largest image takes little memory:
 //!
 //! ```no_run
 //! # use matbake::{Baker, Graph, Options, Resources};
 //! # let (graph, baker) = (Graph::from_json("")?, Baker::new(&Resources::default())?);
 //! let bake = baker.prepare(&graph, &Options::default())?;
-//! bake.write_png(|map| std::fs::File::create(format!("{map}.png")))?;
+//! bake.write_files(|map| std::fs::File::create(format!("{map}.png")))?;
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!

@@ -26,12 +26,13 @@ use self::morphology::Extreme;
 pub(crate) struct Passes {
     program: Program,
     planes: u32,
+    ops: usize,
 }
 
 impl Passes {
     /// Continues `program`, in which the first `planes` ids are taken.
     pub fn new(program: Program, planes: u32) -> Self {
-        Self { program, planes }
+        Self { ops: program.ops(), program, planes }
     }
 
     /// Appends `pass`, with a new plane for each of `values`, beside any outputs that it stores.
@@ -42,7 +43,13 @@ impl Passes {
         }
         self.planes += planes.len() as u32;
         pass.finish(&mut self.program);
+        self.ops += self.program.passes.last().map_or(0, |pass| pass.insts.len());
         planes
+    }
+
+    /// The instructions in all passes so far.
+    pub fn ops(&self) -> usize {
+        self.ops
     }
 
     pub fn finish(self) -> Program {

@@ -1,8 +1,9 @@
 //! `matbake bake`.
 
+use std::collections::BTreeMap;
 use std::io;
 use std::ops::ControlFlow;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use indicatif::ProgressBar;
@@ -103,7 +104,12 @@ impl Oven<'_> {
     fn bake(&mut self, job: &Job<'_>, number: u64) -> Result<Value, Failure> {
         let start = Instant::now();
         let folder = self.output.join(&job.name);
-        let target = |map: &str| folder.join(format!("{map}.png"));
+        let bake = self.baker.prepare(&job.graph, self.options).map_err(|error| Failure::of_bake(job.input, &error))?;
+        let targets: BTreeMap<String, PathBuf> = bake
+            .maps()
+            .map(|(map, format)| (map.to_owned(), folder.join(format!("{map}.{}", format.extension()))))
+            .collect();
+        let target = |map: &str| targets[map].clone();
         let failed = |error: BakeError| match error {
             BakeError::Write { map, source, .. } => Failure::cannot_write(&target(&map), source),
             other => Failure::of_bake(job.input, &other),
@@ -115,14 +121,14 @@ impl Oven<'_> {
         };
 
         let maps = self.options.maps(&job.graph).map_err(failed)?;
-        let bake = self.baker.prepare(&job.graph, self.options).map_err(failed)?.on_progress(&progress);
+        let bake = bake.on_progress(&progress);
         let staging = match &mut self.staging {
             Some(staging) => staging,
             unopened => unopened.insert(Staging::open(self.output)?),
         };
         let mut files = staging.create(maps.iter().map(|map| target(map)))?;
         let mut writers = files.iter_mut();
-        let report = bake.write_png(|_| writers.next().ok_or(io::ErrorKind::NotFound.into())).map_err(failed)?;
+        let report = bake.write_files(|_| writers.next().ok_or(io::ErrorKind::NotFound.into())).map_err(failed)?;
         staging.commit(&files)?;
 
         let total = job.reading + start.elapsed();

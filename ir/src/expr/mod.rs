@@ -16,12 +16,12 @@
 //! ```
 
 mod builder;
+mod canonical;
 mod expand;
 mod hash;
 mod molen_hash;
 mod prim;
 mod rank;
-mod rewrite;
 mod term;
 
 pub use builder::Builder;

@@ -98,7 +98,7 @@ fn a_failed_write_names_its_map() {
     }
     let baker = baker(Backend::Auto, 2);
     let bake = baker.prepare(&wall(), &sized(100, 100)).unwrap();
-    let error = bake.write_png(|map| Ok(Limited(if map == "normal" { 500 } else { usize::MAX }))).unwrap_err();
+    let error = bake.write_files(|map| Ok(Limited(if map == "normal" { 500 } else { usize::MAX }))).unwrap_err();
     assert!(
         matches!(error, BakeError::Write { map, source, .. } if map == "normal" && source.kind() == io::ErrorKind::StorageFull)
     );
@@ -112,7 +112,7 @@ fn whole_textures_count_against_the_memory_limit_and_streamed_files_do_not() {
     let (baker, noise) = (Baker::new(&resources).unwrap(), graph(chain("noise", "invert", 1)));
     let bake = || baker.prepare(&noise, &sized(1024, 1024)).unwrap();
     assert!(matches!(bake().textures(), Err(BakeError::Memory { needed, .. }) if needed >= 4 << 20));
-    bake().write_png(|_| Ok(io::sink())).unwrap();
+    bake().write_files(|_| Ok(io::sink())).unwrap();
 }
 
 #[test]

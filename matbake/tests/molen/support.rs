@@ -24,7 +24,7 @@ pub fn png_files(baker: &Baker, graph: &Graph, options: &Options) -> Vec<Vec<u8>
     let mut files = vec![Vec::new(); graph.maps().len()];
     let mut writers = files.iter_mut();
     let bake = baker.prepare(graph, options).expect("the graph lowers");
-    bake.write_png(|_| Ok(writers.next().expect("a writer for each map"))).expect("the graph bakes");
+    bake.write_files(|_| Ok(writers.next().expect("a writer for each map"))).expect("the graph bakes");
     files
 }
 

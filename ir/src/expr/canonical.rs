@@ -1,28 +1,11 @@
-//! The same expression, numbered another way.
+//! The same expression, numbered in a way that owes nothing to how it was built.
 
 use rustc_hash::FxHashMap;
 
 use super::{Expr, Prim};
-use crate::{PlaneId, TableId, Value};
+use crate::{TableId, Value};
 
 impl Expr {
-    /// The plane that each of its samples reads, in order.
-    pub fn sampled_planes(&self) -> impl Iterator<Item = PlaneId> {
-        self.nodes.iter().filter_map(|node| if let Prim::Sample(plane, _) = node.prim { Some(plane) } else { None })
-    }
-
-    /// The same ops on other planes. `rename` is called for each sample in order.
-    #[must_use]
-    pub fn on_planes(&self, mut rename: impl FnMut(PlaneId) -> PlaneId) -> Self {
-        let mut renamed = self.clone();
-        for node in &mut renamed.nodes {
-            if let Prim::Sample(plane, _) = &mut node.prim {
-                *plane = rename(*plane);
-            }
-        }
-        renamed
-    }
-
     /// The same ops and tables, in the order that a walk from the roots finishes them. Expressions
     /// that differ only in the order in which they were built come out equal.
     #[must_use]

@@ -1,0 +1,82 @@
+//! A graph, checked against the options and lowered.
+
+use matbake_graph::plan::Plan;
+use matbake_graph::{Graph, Material, Request};
+use matbake_ir::Size;
+use matbake_ir::expr::Expr;
+
+use crate::options::NODE;
+use crate::recipe::Recipes;
+use crate::{BakeError, Options};
+
+/// All that a bake computes.
+#[derive(Debug)]
+pub(crate) struct Job {
+    pub size: Size,
+    pub is_material: bool,
+    pub maps: Vec<String>,
+    pub recipes: Recipes,
+    /// What is computed at each texel of the maps. It samples planes by their place in `reads`.
+    pub expr: Expr,
+    /// The name of each root of `expr`.
+    pub ports: Vec<String>,
+    pub reads: Vec<usize>,
+    /// The height's place in `reads`, and the strength of its normals.
+    pub relief: Option<(usize, f32)>,
+    pub cut_flag: bool,
+    pub warnings: Vec<String>,
+}
+
+impl Job {
+    pub fn new(graph: &Graph, options: &Options) -> Result<Self, BakeError> {
+        let size = options.size.unwrap_or(graph.size());
+        check_size(size)?;
+        let maps = options.maps(graph)?;
+        let node = options.node.as_deref();
+        if let (Some(material), None) = (graph.material(), node) {
+            check_lattice(material.finest_lattice(), size)?;
+        }
+        let request = Request { maps: &maps, node, size, seed: options.seed, max_ops: options.max_ops };
+        let mut job = Self::of_plan(matbake_graph::lower(graph, &request)?, &maps, graph.material().is_some())?;
+        job.warnings.splice(..0, graph.warnings().iter().map(ToString::to_string));
+        Ok(job)
+    }
+
+    /// A node bake of where a material differs from itself one repeat away.
+    pub fn seam(material: &Material, size: Size, max_ops: usize) -> Result<Self, BakeError> {
+        let request = Request { maps: &[], node: None, size, seed: 0, max_ops };
+        Self::of_plan(matbake_graph::lower_seam(material, &request)?, &[NODE], true)
+    }
+
+    fn of_plan(plan: Plan, maps: &[&str], is_material: bool) -> Result<Self, BakeError> {
+        let Plan { size, planes, expr, ports, relief, cut_flag, warnings, .. } = plan;
+        let recipes = Recipes::new(&planes)?;
+        let (expr, mut reads) = recipes.localise(expr)?;
+        let relief = relief.map(|relief| {
+            reads.push(recipes.of_plan(relief.plane)?);
+            Ok::<_, BakeError>((reads.len() - 1, relief.strength))
+        });
+        Ok(Self {
+            size,
+            is_material,
+            maps: maps.iter().map(ToString::to_string).collect(),
+            relief: relief.transpose()?,
+            recipes,
+            expr,
+            ports,
+            reads,
+            cut_flag,
+            warnings: warnings.iter().map(ToString::to_string).collect(),
+        })
+    }
+}
+
+pub(crate) fn check_size(size: Size) -> Result<(), BakeError> {
+    let invalid = [size.width, size.height].into_iter().find(|&side| !Size::new(side, side).is_valid());
+    invalid.map_or(Ok(()), |side| Err(BakeError::Resolution(side)))
+}
+
+fn check_lattice(lattice: [u32; 2], size: Size) -> Result<(), BakeError> {
+    let short = [size.width, size.height].into_iter().zip(lattice).find(|(side, cells)| side < cells);
+    short.map_or(Ok(()), |(resolution, _)| Err(BakeError::Lattice { resolution, lattice }))
+}

@@ -1,0 +1,137 @@
+//! A bake that is ready to run, and the forms in which it gives its result.
+
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+use std::time::{Duration, Instant};
+
+use matbake_graph::Material;
+use matbake_ir::Size;
+
+use crate::files::{self, FileSink};
+use crate::job::Job;
+use crate::plane::Plane;
+use crate::run::{self, Held, MapSink, Setting};
+use crate::schedule::{Goal, Schedule};
+use crate::texture::TextureSink;
+use crate::{BakeCache, BakeError, Baker, Format, Progress, Report, Texture, Timings};
+
+/// A graph that is ready to be baked.
+#[must_use = "nothing is baked until its textures are asked for"]
+pub struct Bake<'a> {
+    baker: &'a Baker,
+    pub(crate) job: Job,
+    /// The schedule of the maps with no cache.
+    whole: Schedule,
+    pub(crate) report: Report,
+    progress: Option<Progress<'a>>,
+    cache: Option<&'a BakeCache>,
+}
+
+impl<'a> Bake<'a> {
+    /// `start` is when the lowering began.
+    pub(crate) fn new(baker: &'a Baker, mut job: Job, max_ops: usize, start: Instant) -> Result<Self, BakeError> {
+        let mut whole = Schedule::whole(&job, max_ops)?;
+        let report = Report {
+            backend: String::new(),
+            size: job.size,
+            ops: whole.ops(),
+            ops_per_output: std::mem::take(&mut whole.port_ops),
+            planes: job.recipes.all().len(),
+            planes_computed: 0,
+            planes_cached: 0,
+            programs_compiled: 0,
+            height_range: None,
+            node_values: Vec::new(),
+            cut_flag: job.cut_flag,
+            warnings: std::mem::take(&mut job.warnings),
+            timings: Timings { lower: start.elapsed(), ..Timings::default() },
+            elapsed: start.elapsed(),
+        };
+        Ok(Self { baker, job, whole, report, progress: None, cache: None })
+    }
+
+    /// Follows the bake, and can cancel it.
+    pub fn on_progress(self, progress: Progress<'a>) -> Self {
+        Self { progress: Some(progress), ..self }
+    }
+
+    /// Takes from `cache` the planes and kernels that it has, and leaves the new ones there.
+    pub fn with_cache(self, cache: &'a BakeCache) -> Self {
+        Self { cache: Some(cache), ..self }
+    }
+
+    /// The name and format of each map, in the order in which they are given.
+    pub fn maps(&self) -> impl Iterator<Item = (&str, Format)> {
+        self.whole.surface.maps.iter().map(|(name, format)| (name.as_str(), *format))
+    }
+
+    /// Bakes every map into memory.
+    pub fn textures(mut self) -> Result<(Vec<Texture>, Report), BakeError> {
+        let (maps, size) = (&self.whole.surface.maps, self.job.size);
+        let memory = TextureSink::memory(maps, size);
+        self.baker.check_memory(memory)?;
+        let sink = TextureSink::new(maps, size);
+        self.run(Goal::Maps, Some(&sink), memory)?;
+        Ok((sink.finish(), self.report))
+    }
+
+    /// Bakes every map as a file, into the writer that `open` gives for the map's name. The map's
+    /// [`Format::extension`] says what kind of file.
+    ///
+    /// A PNG is written as its bands are baked. An EXR is held, compressed, until its last band.
+    pub fn write_files<W: Write + Send>(
+        mut self,
+        open: impl FnMut(&str) -> io::Result<W>,
+    ) -> Result<Report, BakeError> {
+        let (maps, size) = (self.whole.surface.maps.clone(), self.job.size);
+        let memory = files::peak_memory(&maps, size, self.baker.threads());
+        self.baker.check_memory(memory)?;
+        let sink = FileSink::begin(&maps, size, open)?;
+        let run = self.run(Goal::Maps, Some(&sink), memory).map(drop);
+        let start = Instant::now();
+        sink.finish(run)?;
+        self.spend(start.elapsed(), |timings| &mut timings.encode);
+        Ok(self.report)
+    }
+
+    /// Bakes the floats that the maps would be encoded from, by the name of their output.
+    ///
+    /// A material gives `base_color`, `roughness`, `metallic`, `occlusion` and `normal`, and those
+    /// of `height`, `emissive` and `opacity` that it binds. A molen graph gives four lanes for each
+    /// slot, and a node bake gives `node`.
+    pub fn planes(mut self) -> Result<(BTreeMap<String, Plane>, Report), BakeError> {
+        Ok((self.run(Goal::Ports, None, 0)?.ports, self.report))
+    }
+
+    pub(crate) fn run(
+        &mut self,
+        goal: Goal<'_>,
+        maps: Option<&dyn MapSink>,
+        maps_memory: u64,
+    ) -> Result<Held, BakeError> {
+        let (start, mut schedule) = (Instant::now(), std::mem::take(&mut self.whole));
+        if goal != Goal::Maps || (self.cache.is_some() && schedule.computed > 0) {
+            schedule = Schedule::toward(&self.job, goal, self.cache)?;
+            self.spend(start.elapsed(), |timings| &mut timings.lower);
+        }
+        let start = Instant::now();
+        let Self { baker, cache, progress, .. } = *self;
+        let setting = Setting { baker, job: &self.job, goal, cache, progress, maps, maps_memory };
+        let held = run::run(setting, schedule, &mut self.report);
+        self.report.elapsed += start.elapsed();
+        held
+    }
+
+    fn spend(&mut self, time: Duration, on: fn(&mut Timings) -> &mut Duration) {
+        *on(&mut self.report.timings) += time;
+        self.report.elapsed += time;
+    }
+}
+
+/// The share of the texels of `size` at which an output of `material` differs from itself one
+/// repeat away. It is 0 for a material that tiles.
+pub fn seam_share(baker: &Baker, material: &Material, size: Size, max_ops: usize) -> Result<f32, BakeError> {
+    let mut bake = Bake::new(baker, Job::seam(material, size, max_ops)?, max_ops, Instant::now())?;
+    bake.run(Goal::Maps, None, 0)?;
+    Ok(bake.report.node_values.first().map_or(0.0, |differs| differs.mean))
+}

@@ -1,0 +1,149 @@
+//! Stands between a backend and whatever takes its bands.
+
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use matbake_ir::{Band, OutputInfo, Sink, Size, Verified};
+use rustc_hash::FxHashMap;
+
+use super::meter::Meter;
+use super::tally::Tally;
+use crate::Spread;
+use crate::schedule::{Goal, Output, Surface, is_measured};
+
+/// Takes the bands of the encoded maps, each once, from any thread.
+pub(crate) trait MapSink: Sync {
+    /// `words` has one slice for each word of a texel.
+    fn accept(&self, map: usize, band: u32, words: &[&[u32]]);
+
+    fn has_failed(&self) -> bool {
+        false
+    }
+}
+
+/// What all stages deliver to.
+#[derive(Clone, Copy)]
+pub(super) struct Destination<'a> {
+    pub goal: Goal<'a>,
+    pub surface: &'a Surface,
+    pub maps: Option<&'a dyn MapSink>,
+    pub meter: &'a Meter<'a>,
+}
+
+impl Destination<'_> {
+    /// Whether the host holds this output whole.
+    pub fn keeps(&self, output: Output) -> bool {
+        match output {
+            Output::Plane { .. } => true,
+            Output::Port { .. } => self.goal == Goal::Ports,
+            Output::Map { .. } => false,
+        }
+    }
+}
+
+/// What becomes of one output.
+struct Route {
+    output: Output,
+    pass: usize,
+    size: Size,
+    delivered: Vec<AtomicBool>,
+    whole: Option<Mutex<Vec<u32>>>,
+    tally: Option<Tally>,
+}
+
+/// What is left of one output after its stage.
+pub(super) struct Delivered {
+    pub output: Output,
+    pub whole: Option<Vec<u32>>,
+    pub spread: Option<Spread>,
+}
+
+/// The sink of one stage. It drops bands that it has had, so that a second backend can finish what
+/// a first one began.
+pub(super) struct Delivery<'a> {
+    to: Destination<'a>,
+    stage: usize,
+    routes: Vec<Route>,
+    /// For maps of two words, by map and band: the word that came first.
+    unpaired: Mutex<FxHashMap<(usize, u32), Vec<u32>>>,
+    nanoseconds_encoding: AtomicU64,
+}
+
+impl<'a> Delivery<'a> {
+    pub fn new(to: Destination<'a>, stage: usize, program: &Verified, outputs: &[Output]) -> Self {
+        let passes =
+            program.kernels().iter().enumerate().flat_map(|(pass, kernel)| kernel.outputs.clone().map(move |_| pass));
+        let route = |((&OutputInfo { size, .. }, &output), pass): ((&OutputInfo, &Output), usize)| {
+            let measured = matches!(output, Output::Port { port, .. } if is_measured(&to.surface.ports[port].0));
+            Route {
+                output,
+                pass,
+                size,
+                delivered: (0..size.bands()).map(|_| AtomicBool::new(false)).collect(),
+                whole: to.keeps(output).then(|| Mutex::new(vec![0; size.texels()])),
+                tally: measured.then(|| Tally::new(size)),
+            }
+        };
+        let routes = program.outputs().iter().zip(outputs).zip(passes).map(route).collect();
+        Self { to, stage, routes, unpaired: Mutex::default(), nanoseconds_encoding: AtomicU64::new(0) }
+    }
+
+    /// The time in the maps' sink since this was last asked, summed over all threads.
+    pub fn take_encoding_time(&self) -> Duration {
+        Duration::from_nanos(self.nanoseconds_encoding.swap(0, Relaxed))
+    }
+
+    pub fn finish(self) -> impl Iterator<Item = Delivered> + use<> {
+        self.routes.into_iter().map(|Route { output, whole, tally, .. }| Delivered {
+            output,
+            whole: whole.map(|whole| whole.into_inner().unwrap_or_else(PoisonError::into_inner)),
+            spread: tally.as_ref().map(Tally::finish),
+        })
+    }
+
+    fn encode(&self, sink: &dyn MapSink, map: usize, word: usize, band: Band<'_>) {
+        if self.to.surface.maps[map].1.words() == 1 {
+            return sink.accept(map, band.index, &[band.texels]);
+        }
+        let mut unpaired = self.unpaired.lock().unwrap_or_else(PoisonError::into_inner);
+        let Some(other) = unpaired.remove(&(map, band.index)) else {
+            unpaired.insert((map, band.index), band.texels.to_vec());
+            return;
+        };
+        drop(unpaired);
+        sink.accept(map, band.index, &if word == 0 { [band.texels, &other] } else { [&other[..], band.texels] });
+    }
+}
+
+impl Sink for Delivery<'_> {
+    fn accept(&self, band: Band<'_>) {
+        let route = &self.routes[band.output];
+        if route.delivered[band.index as usize].swap(true, Relaxed) {
+            return;
+        }
+        if let Some(whole) = &route.whole {
+            let first = (band.index * route.size.band_rows() * route.size.width) as usize;
+            let mut whole = whole.lock().unwrap_or_else(PoisonError::into_inner);
+            whole[first..][..band.texels.len()].copy_from_slice(band.texels);
+        }
+        if let Some(tally) = &route.tally {
+            tally.add(band.index, band.texels);
+        }
+        if let (Output::Map { map, word }, Some(sink)) = (route.output, self.to.maps) {
+            let start = Instant::now();
+            self.encode(sink, map, word, band);
+            self.nanoseconds_encoding.fetch_add(start.elapsed().as_nanos() as u64, Relaxed);
+        }
+        self.advance(route.pass, band.texels.len());
+    }
+
+    fn advance(&self, pass: usize, texels: usize) {
+        self.to.meter.advance(self.stage, pass, texels as u64);
+    }
+
+    fn should_stop(&self) -> bool {
+        self.to.meter.is_cancelled() || self.to.maps.is_some_and(MapSink::has_failed)
+    }
+}

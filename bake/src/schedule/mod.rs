@@ -1,0 +1,216 @@
+//! Cuts a job into stages: programs, and the host steps between them.
+//!
+//! With no cache and no host step there is one program, so a GPU keeps its planes to itself. With
+//! a cache each plane is a program of its own, whose compiled kernel outlasts a change elsewhere.
+
+mod order;
+mod writer;
+
+use std::collections::BTreeMap;
+
+use matbake_graph::Graph;
+use matbake_ir::{Program, Target, Verified};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+pub(crate) use self::writer::Surface;
+use self::writer::{Budget, Writer};
+use crate::job::Job;
+use crate::options::NODE;
+use crate::plane::Plane;
+use crate::{BakeCache, BakeError, Options};
+
+/// What a bake is run for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Goal<'a> {
+    /// The encoded maps.
+    Maps,
+    /// The ports, as floats.
+    Ports,
+    /// The planes at these positions.
+    Planes(&'a [usize]),
+}
+
+/// What one output of a program is.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Output {
+    /// A lane of one of the stage's results.
+    Plane { result: usize, lane: usize },
+    /// A lane of one of the surface's ports.
+    Port { port: usize, lane: usize },
+    /// A word of each texel of one of the surface's maps.
+    Map { map: usize, word: usize },
+}
+
+#[derive(Debug)]
+pub(crate) enum Work {
+    Program(Verified, Vec<Output>),
+    /// Draws the results, which are all of one strand layer.
+    Host,
+}
+
+#[derive(Debug)]
+pub(crate) struct Stage {
+    /// The positions of the planes that it is given.
+    pub inputs: Vec<usize>,
+    pub work: Work,
+    /// The positions of the planes that it hands to the host.
+    pub results: Vec<usize>,
+    /// The planes that the host need not hold after it.
+    pub releases: Vec<usize>,
+}
+
+impl Stage {
+    pub fn program(&self) -> Option<&Verified> {
+        if let Work::Program(program, _) = &self.work { Some(program) } else { None }
+    }
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Schedule {
+    pub stages: Vec<Stage>,
+    /// The planes that came from the cache, by position.
+    pub cached: FxHashMap<usize, Plane>,
+    /// How many planes the stages make.
+    pub computed: usize,
+    pub surface: Surface,
+    /// The ops of the last program that each port needs, if they were counted.
+    pub port_ops: BTreeMap<String, usize>,
+}
+
+/// Planes that are made together, and the surface if it is made with them.
+#[derive(Default)]
+struct Group {
+    planes: Vec<usize>,
+    has_surface: bool,
+}
+
+/// Whether the report tells of a port's values.
+pub(crate) fn is_measured(port: &str) -> bool {
+    port == "height" || port == NODE
+}
+
+impl Schedule {
+    /// The whole bake of the maps. Only this is held to the limit on ops, so that what a cache
+    /// happens to hold cannot decide whether a graph is refused.
+    pub fn whole(job: &Job, max_ops: usize) -> Result<Self, BakeError> {
+        Self::build(job, Goal::Maps, None, Some(max_ops))
+    }
+
+    /// What is left to do for `goal`, given the cache.
+    pub fn toward(job: &Job, goal: Goal<'_>, cache: Option<&BakeCache>) -> Result<Self, BakeError> {
+        Self::build(job, goal, cache, None)
+    }
+
+    pub fn programs(&self) -> Vec<Verified> {
+        self.stages.iter().filter_map(Stage::program).cloned().collect()
+    }
+
+    pub fn ops(&self) -> usize {
+        self.stages.iter().filter_map(Stage::program).map(|program| program.program().ops()).sum()
+    }
+
+    fn build(job: &Job, goal: Goal<'_>, cache: Option<&BakeCache>, max_ops: Option<usize>) -> Result<Self, BakeError> {
+        let (wanted, kept) = if let Goal::Planes(kept) = goal { (kept, kept) } else { (&job.reads[..], &[][..]) };
+        let mut schedule = Self::default();
+        let mut make = job.recipes.closure(wanted, |position| {
+            let found = cache.and_then(|cache| cache.plane(&job.recipes[position].key));
+            found.map(|plane| schedule.cached.insert(position, plane)).is_some()
+        });
+        schedule.cached.keys().for_each(|&position| make[position] = false);
+        let order = order::order(&job.recipes, wanted, &make);
+        schedule.computed = order.len();
+
+        let groups = group(job, &order, cache.is_some(), !matches!(goal, Goal::Planes(_)));
+        let inputs: Vec<Vec<usize>> = groups.iter().map(|group| group.inputs(job)).collect();
+        let mut last_reader: FxHashMap<usize, usize> = FxHashMap::default();
+        for (stage, inputs) in inputs.iter().enumerate() {
+            last_reader.extend(inputs.iter().map(|&position| (position, stage)));
+        }
+        last_reader.extend(kept.iter().map(|&position| (position, usize::MAX)));
+
+        let mut budget = Budget { limit: max_ops.unwrap_or(usize::MAX), spent: 0 };
+        for (number, (group, inputs)) in groups.iter().zip(inputs).enumerate() {
+            let results: Vec<usize> = group.planes.iter().copied().filter(|at| last_reader.contains_key(at)).collect();
+            let releases = inputs.iter().copied().filter(|position| last_reader[position] == number).collect();
+            let work = if group.planes.iter().any(|&position| job.recipes[position].splat().is_some()) {
+                Work::Host
+            } else {
+                let mut writer = Writer::new(job, &inputs, budget);
+                group.planes.iter().try_for_each(|&position| writer.plane(position))?;
+                results.iter().enumerate().for_each(|(result, &position)| writer.export(position, result));
+                if group.has_surface {
+                    schedule.surface = writer.surface()?;
+                }
+                let (program, outputs) = writer.finish();
+                budget.spent += program.ops();
+                if group.has_surface && max_ops.is_some() {
+                    schedule.count_port_ops(&program, &outputs);
+                }
+                schedule.work(program, &outputs, goal)?
+            };
+            schedule.stages.push(Stage { inputs, work, results, releases });
+        }
+        Ok(schedule)
+    }
+
+    fn count_port_ops(&mut self, program: &Program, outputs: &FxHashMap<String, Output>) {
+        for (number, (name, _)) in self.surface.ports.iter().enumerate() {
+            let is_port = |name: &str| matches!(outputs[name], Output::Port { port, .. } if port == number);
+            self.port_ops.insert(name.clone(), keeping(program.clone(), is_port).ops());
+        }
+    }
+
+    /// Drops the outputs that `goal` has no use for, and verifies the rest.
+    fn work(&self, program: Program, outputs: &FxHashMap<String, Output>, goal: Goal<'_>) -> Result<Work, BakeError> {
+        let is_wanted = |name: &str| match outputs[name] {
+            Output::Plane { .. } => true,
+            Output::Port { port, .. } => goal == Goal::Ports || is_measured(&self.surface.ports[port].0),
+            Output::Map { .. } => goal == Goal::Maps,
+        };
+        let program = keeping(program, is_wanted).verify().map_err(|error| BakeError::Internal(error.to_string()))?;
+        let outputs = program.outputs().iter().map(|output| outputs[&output.name]).collect();
+        Ok(Work::Program(program, outputs))
+    }
+}
+
+fn keeping(mut program: Program, is_wanted: impl Fn(&str) -> bool) -> Program {
+    for pass in &mut program.passes {
+        pass.stores.retain(|store| !matches!(&store.target, Target::Output(name) if !is_wanted(name)));
+    }
+    program.prune();
+    program
+}
+
+fn group(job: &Job, order: &[usize], each_alone: bool, with_surface: bool) -> Vec<Group> {
+    let shares_a_program = |position: usize| !each_alone && job.recipes[position].splat().is_none();
+    let together = |&a: &usize, &b: &usize| {
+        (shares_a_program(a) && shares_a_program(b)) || job.recipes[a].is_drawn_with(&job.recipes[b])
+    };
+    let mut groups: Vec<Group> =
+        order.chunk_by(together).map(|planes| Group { planes: planes.to_vec(), has_surface: false }).collect();
+    if with_surface {
+        let last = groups.pop_if(|last| shares_a_program(last.planes[0]));
+        groups.push(Group { has_surface: true, ..last.unwrap_or_default() });
+    }
+    groups
+}
+
+impl Group {
+    /// The planes that it reads and does not make, each once.
+    fn inputs(&self, job: &Job) -> Vec<usize> {
+        let mut seen: FxHashSet<usize> = self.planes.iter().copied().collect();
+        let reads = self.planes.iter().flat_map(|&position| &job.recipes[position].reads);
+        reads.chain(job.reads.iter().filter(|_| self.has_surface)).copied().filter(|&read| seen.insert(read)).collect()
+    }
+}
+
+/// The programs that bake `graph`, in order. There is one, unless a plane is made on the host.
+pub fn programs(graph: &Graph, options: &Options) -> Result<Vec<Verified>, BakeError> {
+    Ok(Schedule::whole(&Job::new(graph, options)?, options.max_ops)?.programs())
+}
+
+/// The last of the [`programs`]. Each map is an output of its name, with its first channel in the
+/// low bits; half floats have blue and alpha in a second. What the report measures is an output too.
+pub fn lower(graph: &Graph, options: &Options) -> Result<Verified, BakeError> {
+    programs(graph, options)?.pop().ok_or_else(|| BakeError::Internal("the bake has no program".into()))
+}
