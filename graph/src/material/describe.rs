@@ -4,9 +4,12 @@
 
 use std::collections::BTreeMap;
 
-pub use super::kind::Accepts;
+pub use serde::de::{Deserialize, DeserializeOwned, Deserializer};
+
+use super::kind::Accepts;
 use super::kind::Fault;
 use super::nodes::Node;
+use super::reading::{AsField, whole};
 use super::{Input, MAX_PERIOD, ParamValue, SurfaceOutput, Value};
 
 /// What every number in a field must be. All must be finite.
@@ -96,6 +99,14 @@ impl Variant {
 pub(super) trait Field {
     const FORM: Form;
 
+    /// Reads it. Integers are more lenient than their own `Deserialize`.
+    fn read<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error>
+    where
+        Self: DeserializeOwned,
+    {
+        Self::deserialize(deserializer)
+    }
+
     /// The numbers in it that its [`Rule`] applies to.
     fn numbers(&self) -> Vec<f64> {
         Vec::new()
@@ -133,6 +144,10 @@ impl Field for f32 {
 impl Field for u32 {
     const FORM: Form = Form::Whole;
 
+    fn read<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        whole(deserializer)
+    }
+
     fn numbers(&self) -> Vec<f64> {
         vec![f64::from(*self)]
     }
@@ -146,8 +161,12 @@ impl Field for Value {
     }
 }
 
-impl<T: Field, const N: usize> Field for [T; N] {
-    const FORM: Form = Form::Array(&T::FORM, N);
+impl<T: Field + DeserializeOwned> Field for [T; 2] {
+    const FORM: Form = Form::Array(&T::FORM, 2);
+
+    fn read<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        <[AsField<T>; 2]>::deserialize(deserializer).map(|pair| pair.map(|AsField(item)| item))
+    }
 
     fn numbers(&self) -> Vec<f64> {
         self.iter().flat_map(Field::numbers).collect()
@@ -162,8 +181,12 @@ impl<T: Field> Field for Vec<T> {
     }
 }
 
-impl<T: Field> Field for Option<T> {
+impl<T: Field + DeserializeOwned> Field for Option<T> {
     const FORM: Form = Form::Optional(&T::FORM);
+
+    fn read<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Option::deserialize(deserializer).map(|option| option.map(|AsField(item)| item))
+    }
 
     fn numbers(&self) -> Vec<f64> {
         self.iter().flat_map(Field::numbers).collect()

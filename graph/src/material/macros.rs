@@ -87,7 +87,7 @@ macro_rules! node {
                             }
                         }
                         $($(let $port = $port.unwrap_or($crate::material::macros::node!(@port_default $($port_default)?));)+)?
-                        $($(let $field: $ty = $field.unwrap_or($default);)+)?
+                        $($(let $field: $ty = $field.map_or($default, |$crate::material::reading::AsField(read)| read);)+)?
                         Ok($name { $($($port,)+)? $($($field,)+)? })
                     }
                 }

@@ -14,7 +14,7 @@ pub enum ParamValue {
     /// A colour, in linear light.
     Color([f32; 3]),
     /// A whole number. Nodes read it as a float.
-    Int(i32),
+    Int(#[serde(deserialize_with = "super::reading::whole")] i32),
     /// A switch. Nodes read it as 0 or 1.
     Bool(bool),
 }

@@ -103,3 +103,42 @@ fn seam<'b>(lowering: &mut Lowering<'_, 'b>, material: &Material) -> Result<Term
         Ok(differs.max(moved[0].max(moved[1]).at_least(SEAM_TOLERANCE)))
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use glam::{Vec3, vec3};
+    use matbake_ir::Size;
+
+    use super::context::World;
+    use super::*;
+    use crate::material::nodes::{Channel, Decompose, Triplanar, Uv, WorldAxis, WorldMask};
+    use crate::material::{Input, MaterialGraph, PbrOutput};
+
+    /// No bake has a world, so the formulas are folded at one point of one.
+    fn in_world(input: impl Into<Input>, position: Vec3, normal: Vec3) -> f32 {
+        let material = MaterialGraph::builder("g").output(PbrOutput::new().roughness(input)).build().unwrap();
+        let request = Request { maps: &[], node: None, size: Size::new(1, 1), seed: 0, max_ops: 10_000 };
+        let builder = Builder::new(request.max_ops);
+        let world = World { position: builder.term(position), normal: builder.term(normal) };
+        let port = material.root.structure.port_of(&SurfaceOutput::Roughness).unwrap();
+        Lowering::new(&builder, &material, &request, Some(world)).root_output(port).unwrap().constant().unwrap().x
+    }
+
+    #[test]
+    fn a_world_mask_measures_along_its_axis() {
+        let masks =
+            [WorldMask::up(), WorldMask::facing(WorldAxis::NegX), WorldMask::above(6.0), WorldMask::below(6.125)];
+        let values = masks.map(|mask| in_world(mask, vec3(0.0, 6.0, 0.0), vec3(-0.875, 0.375, 0.0)));
+        assert_eq!(values, [0.15625, 1.0, 0.5, 0.84375]);
+    }
+
+    #[test]
+    fn a_triplanar_reads_the_plane_that_each_axis_faces() {
+        let read = |channel, normal| {
+            in_world(Triplanar::new(Decompose::new(Uv::new(), channel)).tile_metres(2.0), vec3(2.0, 4.0, 8.0), normal)
+        };
+        let normals = [Vec3::NEG_X, Vec3::Y, Vec3::Z, vec3(0.5, 0.5, 0.0)];
+        assert_eq!(normals.map(|normal| read(Channel::R, normal)), [4.0, 1.0, 1.0, 2.5]);
+        assert_eq!(normals.map(|normal| read(Channel::G, normal)), [2.0, 4.0, 2.0, 3.0]);
+    }
+}

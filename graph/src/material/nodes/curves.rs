@@ -121,7 +121,7 @@ impl Field for GradientStop {
     const FORM: Form = Form::Named("GradientStop");
 
     fn numbers(&self) -> Vec<f64> {
-        [self.position.numbers(), self.color.numbers()].concat()
+        self.color.into_iter().chain([self.position]).map(f64::from).collect()
     }
 }
 
