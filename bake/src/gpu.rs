@@ -34,16 +34,18 @@ impl LazyGpu {
 
 #[cfg(test)]
 mod tests {
+    use std::collections::BTreeSet;
     use std::num::NonZeroUsize;
 
     use matbake_gpu::{Faults, Limits};
-    use matbake_graph::Graph;
+    use matbake_graph::nodes::{Dilate, Noise};
+    use matbake_graph::{Graph, MaterialGraph, PbrOutput};
 
     use super::*;
-    use crate::{BakeError, Baker, Options, Report, Size};
+    use crate::{BakeCache, BakeError, Baker, Options, Report, Size};
 
-    /// The file and the report, from a baker whose `Auto` prefers any GPU.
-    fn bake(backend: Backend, inject: fn(&mut Faults)) -> Result<(Vec<u8>, Report), BakeError> {
+    /// A baker whose `Auto` prefers any GPU.
+    fn baker(backend: Backend, inject: impl FnOnce(&mut Faults)) -> Result<Baker, BakeError> {
         let mut baker = Baker::new(&Resources { backend, threads: NonZeroUsize::new(2), ..Resources::default() })?;
         baker.backends.gpu_pays = |_, _| true;
         let options = &mut baker.backends.gpu.options;
@@ -51,7 +53,19 @@ mod tests {
         // Many short submissions, so that a device can be lost with part of the file written.
         options.limits = Some(Limits { binding_bytes: 1 << 16, submission_ops: 1 << 20, ..Limits::PORTABLE });
         inject(&mut options.faults);
+        Ok(baker)
+    }
 
+    fn has_gpu() -> bool {
+        let Err(BackendError::Unavailable(cause)) = Gpu::open(&GpuOptions::default()) else { return true };
+        assert!(std::env::var_os("CI").is_none(), "CI needs a GPU driver: {cause}");
+        eprintln!("skipped: {cause}");
+        false
+    }
+
+    /// The file and the report.
+    fn bake(backend: Backend, inject: fn(&mut Faults)) -> Result<(Vec<u8>, Report), BakeError> {
+        let baker = baker(backend, inject)?;
         let graph = Graph::from_json(
             r#"{"format": "molen/matgraph@1", "outputs": {"ao": "n"}, "nodes": [{"id": "n", "type": "worley", "params": {}}]}"#,
         )?;
@@ -63,10 +77,33 @@ mod tests {
     }
 
     #[test]
+    fn the_next_backend_takes_over_in_any_stage() {
+        if !has_gpu() {
+            return;
+        }
+        let output = PbrOutput::new().emissive(Dilate::new(Noise::value()));
+        let graph = Graph::from(MaterialGraph::builder("test:glow").output(output).build().unwrap());
+        let options = Options { size: Some(Size::new(100, 400)), only: vec!["emissive".into()], ..Options::default() };
+        let bake = |baker: Baker| baker.prepare(&graph, &options)?.with_cache(&BakeCache::default()).textures();
+        let (expected, _) = baker(Backend::Interp, |_| {}).and_then(bake).unwrap();
+        // Each loss comes later, until the GPU finishes. The count is of the programs that it left.
+        let mut programs_left = BTreeSet::new();
+        for submissions in (0..).step_by(5) {
+            let losing = baker(Backend::Auto, |faults| faults.lose_device_after = Some(submissions));
+            let (textures, report) = losing.and_then(bake).unwrap();
+            assert!(textures == expected, "lost after {submissions}");
+            if report.backend == "gpu" {
+                break;
+            }
+            programs_left.insert(report.programs_compiled - 3);
+        }
+        assert!(programs_left.is_superset(&[1, 2, 3].into()), "{programs_left:?}");
+    }
+
+    #[test]
     fn a_failing_gpu_is_replaced_under_auto_and_an_error_when_named() {
-        if let Err(BackendError::Unavailable(cause)) = Gpu::open(&GpuOptions::default()) {
-            assert!(std::env::var_os("CI").is_none(), "CI needs a GPU driver: {cause}");
-            return eprintln!("skipped: {cause}");
+        if !has_gpu() {
+            return;
         }
         let (expected, _) = bake(Backend::Interp, |_| {}).unwrap();
         let (file, report) = bake(Backend::Auto, |_| {}).unwrap();
