@@ -6,7 +6,8 @@ use std::num::NonZeroUsize;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use matbake::{Backend, Baker, Graph, Options, Resources, Size};
+use matbake::nodes::{Noise, Voronoi};
+use matbake::{Backend, Baker, Graph, GraphFile, Input, MaterialGraph, Options, PbrOutput, Resources, Size};
 use matbake_ir::{Band, Executable, Parallelism, Sink, Verified};
 use serde_json::{Value, json};
 
@@ -14,7 +15,7 @@ use serde_json::{Value, json};
 pub struct Workload {
     /// Its name in the results.
     pub name: &'static str,
-    /// Its molen document.
+    /// Its graph, as JSON.
     pub text: String,
 }
 
@@ -65,6 +66,32 @@ impl Workload {
         Self::of_nodes("heavy", nodes)
     }
 
+    fn of_material(name: &'static str, graph: &MaterialGraph) -> Self {
+        Self { name, text: serde_json::to_string(graph).expect("a graph is JSON") }
+    }
+
+    fn of_roughness(name: &'static str, node: impl Into<Input>) -> Self {
+        Self::of_material(name, &MaterialGraph::builder(name).output(PbrOutput::new().roughness(node)).into_graph())
+    }
+
+    /// Five octaves of a material graph's Perlin noise.
+    pub fn perlin() -> Self {
+        Self::of_roughness("Perlin", Noise::perlin().period(4).octaves(5))
+    }
+
+    /// A material graph's nearest-point distance over 16 × 16 cells.
+    pub fn voronoi() -> Self {
+        Self::of_roughness("Voronoi", Voronoi::new().period(16))
+    }
+
+    /// A whole material graph: noises, warped cells, a blur, occlusion and a normal map.
+    pub fn cobbles() -> Self {
+        match GraphFile::from_ron(include_str!("../../examples/cobbles.ron")) {
+            Ok(GraphFile::Material(graph)) => Self::of_material("cobbles", &graph),
+            other => panic!("the example is one material graph, not {other:?}"),
+        }
+    }
+
     /// The example in the format's schema: noise through a ramp.
     pub fn schema_example() -> Self {
         Self {
@@ -79,7 +106,7 @@ impl Workload {
     }
 
     /// The workloads that the processor's backends are compared on.
-    pub fn kernels() -> [Self; 6] {
+    pub fn kernels() -> [Self; 9] {
         [
             Self::noise("simplex"),
             Self::noise("value"),
@@ -87,6 +114,9 @@ impl Workload {
             Self::warped_noise(),
             Self::fine_noise(),
             Self::garden_wall(),
+            Self::perlin(),
+            Self::voronoi(),
+            Self::cobbles(),
         ]
     }
 

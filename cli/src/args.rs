@@ -22,7 +22,7 @@ const EXIT_STATUS: &str = "Exit status: 0 done; 1 a bake, a comparison or a writ
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Bake graphs to DIR/NAME/MAP.png
+    /// Bake graphs to DIR/NAME/MAP.EXT
     Bake(BakeArgs),
     /// Validate graphs, and print their outputs and warnings
     Check(CheckArgs),
@@ -38,7 +38,7 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct BakeArgs {
-    /// Graph files, in molen/matgraph@1
+    /// Graph files (molen, or material graphs and libraries in RON or JSON), or keys of a --library
     #[arg(required = true, value_name = "INPUT")]
     pub inputs: Vec<PathBuf>,
     /// The folder to write into
@@ -153,12 +153,27 @@ pub struct DevicesArgs {
 /// The options that decide the texels.
 #[derive(Args)]
 pub struct GraphArgs {
-    /// N for a square, or WxH; each side from 1 to 16384 [default: the graph's own]
+    /// N for a square, or WxH; each side from 1 to 16384 [default: a molen graph's own; else 1024, or what its lattice needs]
     #[arg(long, value_parser = parse_size)]
     size: Option<Size>,
     /// Just these maps
     #[arg(long, value_name = "MAP,...", value_delimiter = ',')]
     only: Vec<String>,
+    /// Bake one node or extra instead, and report its least, mean and greatest value
+    #[arg(long, value_name = "ID", conflicts_with = "only")]
+    node: Option<String>,
+    /// Reseed every node. 0 changes nothing
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// Set a parameter. A colour is #rrggbb (sRGB) or r,g,b (linear); repeatable
+    #[arg(long, value_name = "NAME=VALUE", value_parser = parse_setting)]
+    pub set: Vec<(String, String)>,
+    /// Just this graph of a library
+    #[arg(long, value_name = "KEY")]
+    pub graph: Option<String>,
+    /// More graphs for subgraphs and keys to name: a file, or a folder of them; repeatable
+    #[arg(long, value_name = "FILE|DIR")]
+    pub library: Vec<PathBuf>,
     /// Refuse a graph that expands to more ops
     #[arg(long, value_name = "N", default_value_t = Options::default().max_ops)]
     max_ops: usize,
@@ -169,8 +184,16 @@ impl GraphArgs {
         let mut options = Options::default();
         options.size = self.size;
         options.only = self.only.clone();
+        options.node = self.node.clone();
+        options.seed = self.seed;
         options.max_ops = self.max_ops;
         options
+    }
+
+    /// Whether any option is given that only a graph can take.
+    pub fn needs_a_graph(&self) -> bool {
+        let chooses = self.size.is_some() || !self.only.is_empty() || self.node.is_some() || self.graph.is_some();
+        chooses || self.seed != 0 || !self.set.is_empty()
     }
 }
 
@@ -240,4 +263,9 @@ fn parse_bytes(text: &str) -> Result<u64, String> {
 fn parse_seconds(text: &str) -> Result<Duration, String> {
     let time = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     time.ok_or_else(|| "expected a number of seconds".to_owned())
+}
+
+fn parse_setting(text: &str) -> Result<(String, String), String> {
+    let (name, value) = text.rsplit_once('=').ok_or("expected NAME=VALUE")?;
+    Ok((name.to_owned(), value.to_owned()))
 }

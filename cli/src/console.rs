@@ -30,7 +30,10 @@ pub fn note(message: impl Display) {
 
 /// A path for a message, with any control characters escaped.
 pub fn shown(path: &Path) -> String {
-    let text = path.to_string_lossy();
+    escaped(&path.to_string_lossy())
+}
+
+pub fn escaped(text: &str) -> String {
     text.chars().map(|c| if c.is_control() { c.escape_default().collect() } else { c.to_string() }).collect()
 }
 

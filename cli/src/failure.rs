@@ -4,8 +4,6 @@ use std::fmt::Display;
 use std::path::Path;
 use std::process::ExitCode;
 
-use matbake::BakeError;
-
 use crate::console;
 
 /// Bad input outranks a failed bake when a command meets both.
@@ -37,11 +35,6 @@ impl Failure {
 
     pub fn cannot_write(path: &Path, cause: impl Display) -> Self {
         Self::failed(format!("cannot write {}: {cause}", console::shown(path)))
-    }
-
-    pub fn of_bake(input: &Path, error: &BakeError) -> Self {
-        let is_input = matches!(error, BakeError::Graph(_) | BakeError::Memory { .. });
-        Self { status: if is_input { Status::BadInput } else { Status::Failed }, ..Self::bad_input(input, error) }
     }
 
     /// All of them as one, if there are any.

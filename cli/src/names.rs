@@ -3,14 +3,14 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use crate::console;
 use crate::failure::Failure;
+use crate::input::Origin;
 use crate::staging::BOOKKEEPING;
 
 const SUFFIXES: [&str; 3] = [".matgraph.json", ".json", ".ron"];
 
 /// The file's name without its suffix.
-pub fn of(input: &Path) -> String {
+pub fn of_file(input: &Path) -> String {
     let file = input.file_name().unwrap_or_default().to_string_lossy();
     let stem = SUFFIXES.iter().find_map(|suffix| {
         let (stem, end) = file.split_at_checked(file.len().checked_sub(suffix.len())?)?;
@@ -21,24 +21,23 @@ pub fn of(input: &Path) -> String {
 
 /// The names taken so far, by their lower-case form.
 #[derive(Default)]
-pub struct Names<'a>(HashMap<String, &'a Path>);
+pub struct Names(HashMap<String, Origin>);
 
-impl<'a> Names<'a> {
-    pub fn claim(&mut self, input: &'a Path) -> Result<(), Failure> {
-        let name = of(input);
-        let refuse = |fault: &str| Failure::bad_input(input, format!("its name, {name:?}, {fault}; rename the file"));
-        if let Some(fault) = fault(&name) {
+impl Names {
+    pub fn claim(&mut self, origin: &Origin) -> Result<(), Failure> {
+        let name = origin.name();
+        let refuse = |fault: &str| origin.refusal(format!("its name, {name:?}, {fault}; rename it"));
+        if let Some(fault) = name.split('/').find_map(fault) {
             return Err(refuse(fault));
         }
-        match self.0.insert(name.to_lowercase(), input) {
-            Some(other) => {
-                Err(refuse(&format!("is the same as that of {}, or differs only in case", console::shown(other))))
-            }
+        match self.0.insert(name.to_lowercase(), origin.clone()) {
+            Some(other) => Err(refuse(&format!("is the same as that of {other}, or differs only in case"))),
             None => Ok(()),
         }
     }
 }
 
+/// What is wrong with one folder of a name.
 fn fault(name: &str) -> Option<&'static str> {
     Some(match name {
         "" => "is empty",

@@ -2,6 +2,7 @@
 //!
 //! A thread of its own does it, so the time taken does not depend on what the others are doing.
 
+use std::io::IsTerminal;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
@@ -39,6 +40,10 @@ pub fn exit_if_signalled() {
     let status = EXIT_STATUS.load(Ordering::Relaxed);
     if status != 0 {
         let mut held = hold_off();
+        // This leaves the line of a progress bar.
+        if std::io::stderr().is_terminal() {
+            crate::console::note("");
+        }
         if let Some(clean_up) = held.take() {
             clean_up();
         }

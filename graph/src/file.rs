@@ -31,7 +31,7 @@ impl GraphFile {
         let has_any = |names: &[&str]| names.iter().any(|&name| keys.contains_key(name));
         if has_any(&["format", "outputs"]) || !has_any(&["graphs", "id", "output"]) {
             let value = serde_json::from_str(text).map_err(|error| json_error(None, &error))?;
-            return molen::Document::read(&value).map(|document| Self::Molen(Graph::of_molen(document)));
+            return molen::Document::read(value).map(|document| Self::Molen(Graph::of_molen(document)));
         }
         if has_any(&["graphs"]) { read_json(text).map(Self::Library) } else { read_json(text).map(Self::Material) }
     }

@@ -20,6 +20,10 @@ pub(crate) struct CompiledPass {
 
 impl CompiledPass {
     pub fn new(plan: Plan, generator: &Generator, parallelism: Parallelism) -> Result<Self, BackendError> {
+        // The code reaches its strips and tables by 32-bit offsets.
+        if (plan.strips * plan.stride()).max(plan.columns(0).len()).max(plan.row(0).len()) > i32::MAX as usize / 4 {
+            return Err(BackendError::Failed("the pass keeps too many values to compile".into()));
+        }
         let functions = parallelism.map(&plan.loops, |body| generator.machine_code(&plan, body));
         let functions: Vec<Vec<u8>> = functions.into_iter().collect::<Result<_, _>>()?;
         let mut planes_read: Vec<PlaneId> = plan.kernel().steps.iter().filter_map(|step| step.op().plane()).collect();

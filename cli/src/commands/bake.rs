@@ -2,25 +2,25 @@
 
 use std::io;
 use std::ops::ControlFlow;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use indicatif::ProgressBar;
-use matbake::{BakeError, Baker, Graph, Options, Report, Resources};
+use matbake::{BakeError, Baker, Graph, Options, Report, Resources, Spread};
 use serde_json::{Value, json};
 
-use super::{report_alpha, report_path};
+use super::{report_alpha, report_float, report_params, report_path};
 use crate::args::BakeArgs;
 use crate::failure::Failure;
-use crate::names::{self, Names};
-use crate::staging::{Staged, Staging};
+use crate::input::{Loaded, Origin};
+use crate::names::Names;
+use crate::staging::Staging;
 use crate::{console, input, memory};
 
 const TICKS_PER_BAKE: u64 = 1000;
 
-struct Job<'a> {
-    input: &'a Path,
-    name: String,
+struct Job {
+    origin: Origin,
     graph: Graph,
     reading: Duration,
 }
@@ -33,32 +33,36 @@ pub fn run(args: &BakeArgs) -> Result<(), Failure> {
     resources.adapter = args.machine.adapter(args.backend)?;
     resources.threads = Some(args.machine.threads());
     resources.max_memory = args.max_memory.or_else(memory::available);
+    let baker = Baker::new(&resources).map_err(Failure::failed)?;
 
-    let mut log = Log::default();
-    let mut names = Names::default();
-    let mut jobs = Vec::new();
-    for input in &args.inputs {
-        match read_job(input, &options, &mut names) {
-            Ok(job) => jobs.push(job),
-            Err(failure) => log.fail(input, failure),
+    let (mut log, mut names, mut jobs) = (Log::default(), Names::default(), Vec::new());
+    for Loaded { origin, graph, time } in input::graphs(&args.inputs, &args.graph)? {
+        let graph = graph.and_then(|graph| {
+            options.maps(&graph).map_err(|error| origin.failure(&error))?;
+            names.claim(&origin).map(|()| graph)
+        });
+        match graph {
+            Ok(graph) => jobs.push(Job { origin, graph, reading: time }),
+            Err(failure) => log.fail(&origin, failure),
         }
     }
-    // One bad input stops them all, while nothing has been written.
+    // One invalid graph stops them all, while nothing has been written.
     if log.failures.is_empty() {
-        bake_all(&jobs, &options, &resources, &args.output, &mut log);
+        let bar = console::progress_bar(jobs.len() as u64 * TICKS_PER_BAKE);
+        let mut oven = Oven { baker, options: &options, output: &args.output, staging: None, bar };
+        for (number, job) in (0..).zip(&jobs) {
+            match oven.bake(job, number) {
+                Ok(entry) => log.entries.push(entry),
+                Err(failure) => log.fail(&job.origin, failure),
+            }
+        }
+    } else {
+        log.entries.extend(jobs.iter().map(|job| failed_entry(&job.origin, "not baked, since another input was refused")));
     }
     if args.json {
         log.failures.extend(console::print_json(&json!({"bakes": log.entries})).err());
     }
     Failure::gather(log.failures)
-}
-
-fn read_job<'a>(input: &'a Path, options: &Options, names: &mut Names<'a>) -> Result<Job<'a>, Failure> {
-    let start = Instant::now();
-    let graph = input::graph(input)?;
-    options.maps(&graph).map_err(|error| Failure::of_bake(input, &error))?;
-    names.claim(input)?;
-    Ok(Job { input, name: names::of(input), graph, reading: start.elapsed() })
 }
 
 #[derive(Default)]
@@ -68,25 +72,9 @@ struct Log {
 }
 
 impl Log {
-    fn fail(&mut self, input: &Path, failure: Failure) {
-        self.entries.push(json!({"name": names::of(input), "status": "failed", "error": failure.message()}));
+    fn fail(&mut self, origin: &Origin, failure: Failure) {
+        self.entries.push(failed_entry(origin, &failure.message()));
         self.failures.push(failure);
-    }
-}
-
-fn bake_all(jobs: &[Job<'_>], options: &Options, resources: &Resources, output: &Path, log: &mut Log) {
-    let baker = match Baker::new(resources) {
-        Ok(baker) => baker,
-        Err(error) => return jobs.iter().for_each(|job| log.fail(job.input, Failure::of_bake(job.input, &error))),
-    };
-
-    let bar = console::progress_bar(jobs.len() as u64 * TICKS_PER_BAKE);
-    let mut oven = Oven { baker, options, output, staging: None, bar };
-    for (number, job) in (0..).zip(jobs) {
-        match oven.bake(job, number) {
-            Ok(entry) => log.entries.push(entry),
-            Err(failure) => log.fail(job.input, failure),
-        }
     }
 }
 
@@ -100,61 +88,65 @@ struct Oven<'a> {
 }
 
 impl Oven<'_> {
-    fn bake(&mut self, job: &Job<'_>, number: u64) -> Result<Value, Failure> {
+    fn bake(&mut self, job: &Job, number: u64) -> Result<Value, Failure> {
         let start = Instant::now();
-        let folder = self.output.join(&job.name);
-        let target = |map: &str| folder.join(format!("{map}.png"));
-        let failed = |error: BakeError| match error {
-            BakeError::Write { map, source, .. } => Failure::cannot_write(&target(&map), source),
-            other => Failure::of_bake(job.input, &other),
-        };
-        self.bar.set_message(job.name.clone());
+        self.bar.set_message(job.origin.name());
         let progress = |share: f64| {
             self.bar.set_position(number * TICKS_PER_BAKE + (share * TICKS_PER_BAKE as f64) as u64);
             ControlFlow::Continue(())
         };
+        let bake = self.baker.prepare(&job.graph, self.options).map_err(|error| job.origin.failure(&error))?;
+        let folder = self.output.join(job.origin.name());
+        let targets = bake.maps().map(|(map, format)| (map.to_owned(), folder.join(format!("{map}.{}", format.extension()))));
+        let (maps, paths): (Vec<String>, Vec<PathBuf>) = targets.unzip();
 
-        let maps = self.options.maps(&job.graph).map_err(failed)?;
-        let bake = self.baker.prepare(&job.graph, self.options).map_err(failed)?.on_progress(&progress);
         let staging = match &mut self.staging {
             Some(staging) => staging,
             unopened => unopened.insert(Staging::open(self.output)?),
         };
-        let mut files = staging.create(maps.iter().map(|map| target(map)))?;
+        let mut files = staging.create(paths.iter().cloned())?;
         let mut writers = files.iter_mut();
-        let report = bake.write_png(|_| writers.next().ok_or(io::ErrorKind::NotFound.into())).map_err(failed)?;
+        let baked = bake.on_progress(&progress).write_files(|_| writers.next().ok_or(io::ErrorKind::NotFound.into()));
+        let report = baked.map_err(|error| match error {
+            BakeError::Write { map, source, .. } => {
+                Failure::cannot_write(maps.iter().position(|name| *name == map).map_or(&folder, |at| &paths[at]), source)
+            }
+            other => job.origin.failure(&other),
+        })?;
         staging.commit(&files)?;
 
         let total = job.reading + start.elapsed();
+        let mut entry = entry(job, &report, total);
+        let files = maps.iter().zip(&files).map(|(map, file)| json!({"map": map, "path": report_path(&file.target), "hash": file.hash()}));
+        entry["files"] = files.collect();
         self.bar.suspend(|| {
             for warning in &report.warnings {
-                console::note(format_args!("warning: {}: {warning}", console::shown(job.input)));
+                console::note(format_args!("warning: {}: {warning}", job.origin));
             }
             let (folder, ms) = (console::shown(&folder), milliseconds(total));
-            console::note(format_args!(
-                "{folder}: {} at {}, {ms:.0} ms on {}",
-                maps.join(", "),
-                report.size,
-                report.backend
-            ));
+            console::note(format_args!("{folder}: {} at {}, {ms:.0} ms on {}", maps.join(", "), report.size, report.backend));
+            if let Some(id) = &self.options.node {
+                entry["node"] = node_entry(id, &report.node_values);
+                let [least, mean, greatest] = ["min", "mean", "max"].map(|figure| &entry["node"][figure]);
+                console::note(format_args!("{}: least {least}, mean {mean}, greatest {greatest}", console::escaped(id)));
+            }
         });
-        Ok(entry(job, &report, total, maps.into_iter().zip(&files)))
+        Ok(entry)
     }
 }
 
-fn entry<'a>(
-    job: &Job<'_>,
-    report: &Report,
-    total: Duration,
-    files: impl Iterator<Item = (&'a str, &'a Staged)>,
-) -> Value {
-    let files = files.map(|(map, file)| json!({"map": map, "path": report_path(&file.target), "hash": file.hash()}));
+fn failed_entry(origin: &Origin, error: &str) -> Value {
+    json!({"name": origin.name(), "status": "failed", "error": error})
+}
+
+fn entry(job: &Job, report: &Report, total: Duration) -> Value {
     json!({
-        "name": job.name,
+        "name": job.origin.name(),
         "status": "baked",
         "backend": report.backend,
         "size": [report.size.width, report.size.height],
         "ops": report.ops,
+        "ops_per_output": report.ops_per_output,
         "planes": report.planes,
         "ms": {
             "lower": milliseconds(job.reading + report.timings.lower),
@@ -163,11 +155,21 @@ fn entry<'a>(
             "encode": milliseconds(report.timings.encode),
             "total": milliseconds(total),
         },
-        "files": files.collect::<Value>(),
+        "height_range": report.height_range.map(|(least, greatest)| [least, greatest].map(report_float)),
+        "cut_flag": report.cut_flag,
         "alpha": report_alpha(job.graph.alpha()),
-        "params": {},
+        "params": report_params(&job.graph),
         "warnings": report.warnings,
     })
+}
+
+/// Each figure is a number for a float, and a list of its lanes for a colour or a vec2.
+fn node_entry(id: &str, lanes: &[Spread]) -> Value {
+    let figure = |of: fn(&Spread) -> f32| match lanes {
+        [only] => report_float(of(only)),
+        _ => lanes.iter().map(|lane| report_float(of(lane))).collect(),
+    };
+    json!({"id": id, "min": figure(|lane| lane.least), "mean": figure(|lane| lane.mean), "max": figure(|lane| lane.greatest)})
 }
 
 fn milliseconds(time: Duration) -> f64 {

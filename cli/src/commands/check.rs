@@ -1,16 +1,19 @@
 //! `matbake check`.
 
-use std::path::Path;
-
-use matbake::{Alpha, Graph, Options, Size};
+use matbake::{Alpha, BakeError, Baker, Graph, Material, Options, Param, Period, Resources, Size};
 use serde_json::{Value, json};
 
-use super::{report_alpha, report_path};
+use super::{report_alpha, report_param, report_params, report_path};
 use crate::args::CheckArgs;
 use crate::failure::Failure;
-use crate::{console, input, names};
+use crate::input::{Loaded, Origin};
+use crate::{console, input};
 
-/// A valid graph. Molen's have no parameters, promise no tiling, and bake at any size.
+/// The size at which a material is compared with itself one repeat away.
+const SEAM_SIZE: Size = Size::new(64, 64);
+/// Rounding can move a hard edge across a few texels, which is no seam.
+const SEAM_SHARE: f32 = 0.01;
+
 struct Checked {
     graph: Graph,
     size: Size,
@@ -20,21 +23,23 @@ struct Checked {
 
 pub fn run(args: &CheckArgs) -> Result<(), Failure> {
     let options = args.graph.options();
+    let baker = Baker::new(&Resources::default()).map_err(Failure::failed)?;
     let (mut entries, mut failures) = (Vec::new(), Vec::new());
-    for input in &args.inputs {
+    for Loaded { origin, graph, .. } in input::graphs(&args.inputs, &args.graph)? {
         let mut entry = json!({});
-        let result = check(input, &options).and_then(|checked| {
+        let checked = graph.and_then(|graph| Checked::new(graph, &options, &baker).map_err(|error| origin.failure(&error)));
+        let result = checked.and_then(|checked| {
             entry = checked.json();
             if !args.json {
-                console::print(checked.text(input))?;
+                console::print(checked.text(&origin))?;
             }
             match checked.warnings.first().filter(|_| args.deny_warnings) {
-                Some(first) => Err(Failure::bad_input(input, format!("{first} (--deny-warnings)"))),
+                Some(first) => Err(origin.refusal(format!("{first} (--deny-warnings)"))),
                 None => Ok(()),
             }
         });
-        entry["name"] = names::of(input).into();
-        entry["path"] = report_path(input).into();
+        entry["name"] = origin.name().into();
+        entry["path"] = report_path(&origin.file).into();
         entry["status"] = if result.is_ok() { "ok" } else { "failed" }.into();
         if let Err(failure) = result {
             entry["error"] = failure.message().into();
@@ -48,45 +53,80 @@ pub fn run(args: &CheckArgs) -> Result<(), Failure> {
     Failure::gather(failures)
 }
 
-fn check(input: &Path, options: &Options) -> Result<Checked, Failure> {
-    let graph = input::graph(input)?;
-    let ops = input::lower(input, &graph, options)?.program().ops();
-    let warnings = graph.warnings().iter().map(ToString::to_string).collect();
-    Ok(Checked { size: options.size.unwrap_or(graph.size()), ops, warnings, graph })
-}
-
 impl Checked {
-    fn text(&self, input: &Path) -> String {
+    fn new(graph: Graph, options: &Options, baker: &Baker) -> Result<Self, BakeError> {
+        let bake = baker.prepare(&graph, options)?;
+        let (size, ops, mut warnings) = (bake.report().size, bake.report().ops, bake.report().warnings.clone());
+        if let Some(material) = graph.material().filter(|_| options.node.is_none() && options.only.is_empty()) {
+            warnings.extend(seam_warning(baker, material, options.max_ops));
+        }
+        Ok(Self { graph, size, ops, warnings })
+    }
+
+    fn outputs(&self) -> Vec<&str> {
+        self.graph.material().map_or_else(|| self.graph.maps(), Material::outputs)
+    }
+
+    /// A molen graph promises no tiling, and bakes at any size.
+    fn tiling(&self) -> (Period, [u32; 2]) {
+        self.graph.material().map_or((Period::Free, [1; 2]), |material| (material.period(), material.finest_lattice()))
+    }
+
+    fn text(&self, origin: &Origin) -> String {
+        let params: Vec<String> = self.graph.material().into_iter().flat_map(Material::params).map(param_text).collect();
         let alpha = match self.graph.alpha() {
             Alpha::Mask { cutoff } => format!("cut out below {cutoff}"),
             Alpha::Blend => "blended".to_owned(),
             _ => "opaque".to_owned(),
         };
+        let (period, [width, height]) = self.tiling();
         let facts = [
-            ("parameters", "none".to_owned()),
-            ("outputs", self.graph.maps().join(", ")),
+            ("parameters", if params.is_empty() { "none".to_owned() } else { params.join(", ") }),
+            ("outputs", self.outputs().join(", ")),
+            ("maps", self.graph.maps().join(", ")),
             ("alpha", alpha),
-            ("period", "free".to_owned()),
+            ("period", period.to_string()),
             ("size", self.size.to_string()),
-            ("smallest size", "1x1".to_owned()),
+            ("smallest size", Size::new(width, height).to_string()),
             ("ops", self.ops.to_string()),
         ];
         let warnings = self.warnings.iter().map(|warning| ("warning", warning.clone()));
-        let lines =
-            facts.into_iter().chain(warnings).map(|(name, value)| format!("  {:<15}{value}\n", format!("{name}:")));
-        format!("{}: valid\n{}", console::shown(input), lines.collect::<String>())
+        let line = |(name, value): (&str, String)| format!("  {:<15}{}\n", format!("{name}:"), console::escaped(&value));
+        format!("{origin}: valid\n{}", facts.into_iter().chain(warnings).map(line).collect::<String>())
     }
 
     fn json(&self) -> Value {
         json!({
-            "params": {},
-            "outputs": self.graph.maps(),
+            "params": report_params(&self.graph),
+            "outputs": self.outputs(),
+            "maps": self.graph.maps(),
             "alpha": report_alpha(self.graph.alpha()),
-            "period": null,
+            "period": self.tiling().0.cells(),
             "size": [self.size.width, self.size.height],
-            "smallest_size": [1, 1],
+            "smallest_size": self.tiling().1,
             "ops": self.ops,
             "warnings": self.warnings,
         })
+    }
+}
+
+fn param_text(param: &Param) -> String {
+    let range = param.range.map_or_else(String::new, |(least, greatest)| format!(" ({least} to {greatest})"));
+    format!("{} = {}{range}", param.name, report_param(param.value))
+}
+
+/// The periods prove that a material tiles, unless it uses its coordinate as a value.
+fn seam_warning(baker: &Baker, material: &Material, max_ops: usize) -> Option<String> {
+    if !material.reads_uv() {
+        return None;
+    }
+    // The comparison emits the outputs three times.
+    match matbake_bake::seam_share(baker, material, SEAM_SIZE, max_ops.saturating_mul(3)) {
+        Ok(share) if share <= SEAM_SHARE => None,
+        Ok(share) => Some(format!(
+            "output: it does not tile: {:.0}% of the texels differ one repeat apart, since a Uv node is used as a value",
+            share * 100.0
+        )),
+        Err(error) => Some(format!("output: a Uv node is used, and the outputs could not be compared one repeat apart: {error}")),
     }
 }

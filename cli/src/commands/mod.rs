@@ -9,7 +9,7 @@ pub mod verify;
 
 use std::path::Path;
 
-use matbake::Alpha;
+use matbake::{Alpha, Graph, ParamValue};
 use serde_json::{Value, json};
 
 /// A path as reports give it: with `/` on every system.
@@ -23,4 +23,25 @@ fn report_alpha(alpha: Alpha) -> Value {
         Alpha::Blend => json!({"mode": "blend"}),
         _ => json!({"mode": "opaque"}),
     }
+}
+
+/// The shortest decimal that is this `f32`. As an `f64` it would trail digits that mean nothing.
+fn report_float(value: f32) -> Value {
+    value.to_string().parse::<f64>().map_or(Value::Null, Value::from)
+}
+
+fn report_param(value: ParamValue) -> Value {
+    match value {
+        ParamValue::Float(number) => report_float(number),
+        ParamValue::Color(channels) => channels.map(report_float).into(),
+        ParamValue::Int(number) => number.into(),
+        ParamValue::Bool(on) => on.into(),
+        _ => Value::Null,
+    }
+}
+
+/// Each parameter's value, by name.
+fn report_params(graph: &Graph) -> Value {
+    let params = graph.material().into_iter().flat_map(|material| material.params());
+    Value::Object(params.map(|param| (param.name.clone(), report_param(param.value))).collect())
 }

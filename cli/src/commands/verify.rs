@@ -1,33 +1,36 @@
 //! `matbake verify`.
 
-use std::path::Path;
-
 use matbake_conformance::compare;
+use matbake_interp::Interpreter;
 use matbake_ir::{Backend, BackendError, Parallelism, Verified};
 use serde_json::{Value, json};
 
 use super::report_path;
 use crate::args::{BackendName, VerifyArgs};
 use crate::failure::Failure;
+use crate::input::Origin;
 use crate::{backends, console, input, memory};
 
 pub fn run(args: &VerifyArgs) -> Result<(), Failure> {
     let adapter = args.machine.adapter(args.backend)?;
     backends::start_threads(&args.machine)?;
-    let options = args.graph.options();
     // Opened late, so that bad input is refused without waiting for a GPU.
     let mut opened = None;
     let (mut entries, mut failures) = (Vec::new(), Vec::new());
     for input in &args.inputs {
         let mut results = Vec::new();
-        let result = input::program(input, &options).and_then(|program| {
-            check_memory(input, &program)?;
-            let backends = match &mut opened {
-                Some(backends) => backends,
-                unopened => unopened.insert(at_hand(args.backend, adapter.as_deref())?),
-            };
-            let compared = backends.iter().map(|backend| verify(input, &program, &**backend, args.json, &mut results));
-            Failure::gather(compared.filter_map(Result::err))
+        let result = input::programs(input, &args.graph).and_then(|graphs| {
+            let mut failures = Vec::new();
+            for (origin, programs) in &graphs {
+                programs.iter().try_for_each(|program| check_memory(origin, program))?;
+                let backends = match &mut opened {
+                    Some(backends) => backends,
+                    unopened => unopened.insert(at_hand(args.backend, adapter.as_deref())?),
+                };
+                let compared = backends.iter().map(|backend| verify(origin, programs, &**backend, args.json, &mut results));
+                failures.extend(compared.filter_map(Result::err));
+            }
+            Failure::gather(failures)
         });
         let mut entry = json!({"path": report_path(input), "status": "identical", "backends": results});
         if let Err(failure) = result {
@@ -42,15 +45,12 @@ pub fn run(args: &VerifyArgs) -> Result<(), Failure> {
     Failure::gather(failures)
 }
 
-/// A program's planes are held whole, unlike its outputs.
-fn check_memory(input: &Path, program: &Verified) -> Result<(), Failure> {
-    let during = |pass: usize| program.planes_alive(pass).map(|plane| 4 * plane.size.texels() as u64).sum::<u64>();
-    let needed = (0..program.kernels().len()).map(during).max().unwrap_or(0);
+/// Each backend needs about what the interpreter does, and they run in turn.
+fn check_memory(origin: &Origin, program: &Verified) -> Result<(), Failure> {
+    let interpreted = Interpreter.compile(program, Parallelism::Inline).map_err(Failure::failed)?;
+    let needed = interpreted.peak_memory(Parallelism::Pool.threads());
     match memory::available().filter(|&free| needed > free) {
-        Some(free) => Err(Failure::bad_input(
-            input,
-            format!("its planes need {} MiB, and {} MiB is free", needed >> 20, free >> 20),
-        )),
+        Some(free) => Err(origin.refusal(format!("it needs {} MiB of memory, and {} MiB is free", needed >> 20, free >> 20))),
         None => Ok(()),
     }
 }
@@ -74,23 +74,17 @@ fn at_hand(asked: BackendName, adapter: Option<&str>) -> Result<Vec<Box<dyn Back
     Ok(opened)
 }
 
-fn verify(
-    input: &Path,
-    program: &Verified,
-    backend: &dyn Backend,
-    json: bool,
-    results: &mut Vec<Value>,
-) -> Result<(), Failure> {
-    let (file, name) = (console::shown(input), backend.name());
-    let (status, fault) = match compare(program, backend, Parallelism::Pool) {
-        Ok(None) => ("identical", None),
-        Ok(Some(mismatch)) => ("different", Some(format!("{name} differs from interp: {mismatch}"))),
-        Err(error) => ("failed", Some(format!("{name}: {error}"))),
+fn verify(origin: &Origin, programs: &[Verified], backend: &dyn Backend, json: bool, results: &mut Vec<Value>) -> Result<(), Failure> {
+    let name = backend.name();
+    let (status, fault) = match programs.iter().find_map(|program| compare(program, backend, Parallelism::Pool).transpose()) {
+        None => ("identical", None),
+        Some(Ok(mismatch)) => ("different", Some(format!("{name} differs from interp: {mismatch}"))),
+        Some(Err(error)) => ("failed", Some(format!("{name}: {error}"))),
     };
-    results.push(json!({"backend": name, "status": status, "error": fault}));
+    results.push(json!({"name": origin.name(), "backend": name, "status": status, "error": fault}));
     match fault {
-        Some(fault) => Err(Failure::failed(format!("{file}: {fault}"))),
+        Some(fault) => Err(Failure::failed(format!("{origin}: {fault}"))),
         None if json => Ok(()),
-        None => console::print(format_args!("{file}: {name} is identical to interp\n")),
+        None => console::print(format_args!("{origin}: {name} is identical to interp\n")),
     }
 }

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use matbake::{Graph, Options};
+use matbake::GraphFile;
 use matbake_ir::{Program, Verified};
 
 use crate::failure::Failure;
@@ -27,26 +27,24 @@ fn text(path: &Path) -> Result<String, Failure> {
     }
 }
 
-pub fn graph(path: &Path) -> Result<Graph, Failure> {
-    Graph::from_json(&text(path)?).map_err(|error| Failure::bad_input(path, error))
+pub fn has_extension(path: &Path, wanted: &str) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
 }
 
-pub fn lower(path: &Path, graph: &Graph, options: &Options) -> Result<Verified, Failure> {
-    matbake_bake::lower(graph, options).map_err(|error| Failure::of_bake(path, &error))
+pub fn graph_file(path: &Path) -> Result<GraphFile, Failure> {
+    let text = text(path)?;
+    let is_ron = has_extension(path, "ron") || !(has_extension(path, "json") || text.trim_start().starts_with('{'));
+    if is_ron { GraphFile::from_ron(&text) } else { GraphFile::from_json(&text) }
+        .map_err(|error| Failure::bad_input(path, error))
 }
 
-/// The program of a graph, or the one written in an `.ir` file.
-pub fn program(path: &Path, options: &Options) -> Result<Verified, Failure> {
-    if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ir")) {
-        return lower(path, &graph(path)?, options);
-    }
-    if options.size.is_some() || !options.only.is_empty() {
-        return Err(Failure::bad_input(path, "--size and --only apply to graphs, not to IR text"));
-    }
+pub fn ir_file(path: &Path, max_ops: usize) -> Result<Verified, Failure> {
     let program: Program = text(path)?.parse().map_err(|error| Failure::bad_input(path, error))?;
-    if program.ops() > options.max_ops {
-        let cause = format!("it has {} ops, and the limit is {} (--max-ops)", program.ops(), options.max_ops);
-        return Err(Failure::bad_input(path, cause));
+    if program.ops() > max_ops {
+        return Err(Failure::bad_input(
+            path,
+            format!("it has {} ops, and the limit is {max_ops} (--max-ops)", program.ops()),
+        ));
     }
     program.verify().map_err(|error| Failure::bad_input(path, error))
 }

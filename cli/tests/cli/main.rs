@@ -7,4 +7,5 @@ mod commands;
 mod gpu;
 #[cfg(target_os = "linux")]
 mod hostile_system;
+mod materials;
 mod support;

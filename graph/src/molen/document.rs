@@ -1,7 +1,7 @@
 //! Reads a document and checks it against the format's schema.
 
 use matbake_ir::Size;
-use serde_json::Value;
+use serde_json::value::RawValue;
 
 use super::json::{Json, Limits, Object, Read, SAFE_INTEGERS};
 use super::nodes::{self, Kind};
@@ -40,10 +40,10 @@ pub(super) struct Wire {
 }
 
 impl Document {
-    pub fn read(value: &Value) -> Read<Self> {
+    pub fn read(value: &RawValue) -> Read<Self> {
         let root = Json { path: String::new(), value };
         // Another format has other fields, so its name says more than any of them would.
-        if let Some(value) = root.map()?.get("format") {
+        if let Some(&value) = root.map()?.get("format") {
             Json { path: "format".into(), value }.choice(&[(FORMAT, ())])?;
         }
         let root = root.object(&["format", "size", "seed", "nodes", "outputs", "alphaTest", "alphaCoverage"])?;
@@ -100,13 +100,13 @@ fn node_path(id: &str) -> String {
 
 /// A node's fields, placed by its id if it has one and else by its position.
 fn node_fields(mut node: Json<'_>) -> Read<Object<'_>> {
-    if let Some(id) = node.value.get("id").and_then(Value::as_str).filter(|id| !id.is_empty()) {
-        node.path = node_path(id);
+    if let Some(Ok(id)) = node.map()?.get("id").map(|&value| Json { path: String::new(), value }.name()) {
+        node.path = node_path(&id);
     }
     node.object(&["id", "type", "params", "input", "inputs"])
 }
 
-fn read_node(node: &Object<'_>, ids: &Ids<'_>, document_seed: u32) -> Read<Node> {
+fn read_node(node: &Object<'_>, ids: &Ids, document_seed: u32) -> Read<Node> {
     let id = node.required("id")?.name()?;
     let (type_name, kind) = nodes::read(node)?;
     let mut wires = Vec::new();
@@ -115,11 +115,11 @@ fn read_node(node: &Object<'_>, ids: &Ids<'_>, document_seed: u32) -> Read<Node>
     }
     if let Some(inputs) = node.optional("inputs") {
         for (key, value) in inputs.map()? {
-            let source = ids.find(&Json { path: format!("{}[{}]", inputs.path, printable(key)), value })?;
-            wires.push(Wire { key: Some(key.clone()), source });
+            let source = ids.find(&Json { path: format!("{}[{}]", inputs.path, printable(&key)), value })?;
+            wires.push(Wire { key: Some(key), source });
         }
     }
-    Ok(Node { id: id.to_owned(), type_name, kind, seed: node_seed(document_seed, id), wires })
+    Ok(Node { seed: node_seed(document_seed, &id), id, type_name, kind, wires })
 }
 
 fn node_seed(document_seed: u32, id: &str) -> u32 {
@@ -127,7 +127,7 @@ fn node_seed(document_seed: u32, id: &str) -> u32 {
         .fold(document_seed, |seed, unit| (seed ^ u32::from(unit)).wrapping_mul(0x9E37_79B1).wrapping_add(1))
 }
 
-fn read_outputs(json: &Json<'_>, ids: &Ids<'_>) -> Read<Vec<(&'static str, usize)>> {
+fn read_outputs(json: &Json<'_>, ids: &Ids) -> Read<Vec<(&'static str, usize)>> {
     let slots = json.object(&SLOTS)?;
     let filled = SLOTS.into_iter().filter_map(|slot| Some(ids.find(&slots.optional(slot)?).map(|node| (slot, node))));
     let outputs: Vec<(&str, usize)> = filled.collect::<Read<_>>()?;

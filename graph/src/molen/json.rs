@@ -1,8 +1,13 @@
 //! Typed reading of JSON, with errors that say where.
+//!
+//! Values are parsed a level at a time, as they are asked for. A whole tree would take eighty times
+//! the memory of its text.
 
+use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
-use serde_json::{Map, Value};
+use serde::Deserialize;
+use serde_json::value::RawValue;
 
 use crate::GraphError;
 use crate::error::{printable, suggestion};
@@ -25,7 +30,7 @@ pub(super) enum Limits {
 /// A value and its place in the document.
 pub(super) struct Json<'a> {
     pub path: String,
-    pub value: &'a Value,
+    pub value: &'a RawValue,
 }
 
 impl<'a> Json<'a> {
@@ -33,26 +38,34 @@ impl<'a> Json<'a> {
         GraphError::new(if self.path.is_empty() { "document" } else { &self.path }, reason)
     }
 
+    /// The value as this type, if it is one.
+    pub fn get<T: Deserialize<'a>>(&self) -> Option<T> {
+        serde_json::from_str(self.value.get()).ok()
+    }
+
+    pub fn is_list(&self) -> bool {
+        self.value.get().starts_with('[')
+    }
+
     pub fn expected(&self, what: &str) -> GraphError {
-        let found = match self.value {
-            Value::Array(items) => format!("a list of {}", items.len()),
-            Value::Object(_) => "an object".to_owned(),
-            Value::String(text) => format!("\"{}\"", printable(text)),
-            plain => plain.to_string(),
+        let found = match self.get::<Vec<serde::de::IgnoredAny>>() {
+            Some(items) => format!("a list of {}", items.len()),
+            None if self.value.get().starts_with('{') => "an object".to_owned(),
+            None => printable(self.value.get()),
         };
         self.error(format!("expected {what}, found {found}"))
     }
 
     pub fn boolean(&self) -> Read<bool> {
-        self.value.as_bool().ok_or_else(|| self.expected("true or false"))
+        self.get().ok_or_else(|| self.expected("true or false"))
     }
 
-    pub fn string(&self) -> Read<&'a str> {
-        self.value.as_str().ok_or_else(|| self.expected("a string"))
+    pub fn string(&self) -> Read<String> {
+        self.get().ok_or_else(|| self.expected("a string"))
     }
 
-    pub fn name(&self) -> Read<&'a str> {
-        self.value.as_str().filter(|name| !name.is_empty()).ok_or_else(|| self.expected("a string that is not empty"))
+    pub fn name(&self) -> Read<String> {
+        self.get().filter(|name: &String| !name.is_empty()).ok_or_else(|| self.expected("a string that is not empty"))
     }
 
     pub fn number(&self, limits: Limits) -> Read<f64> {
@@ -61,7 +74,7 @@ impl<'a> Json<'a> {
             Limits::UpTo(most) => (0.0..=most).contains(&number),
             Limits::PositiveUpTo(most) => number > 0.0 && number <= most,
         };
-        self.value.as_f64().filter(allowed).ok_or_else(|| {
+        self.get::<f64>().filter(allowed).ok_or_else(|| {
             self.expected(&match limits {
                 Limits::Any => "a number".to_owned(),
                 Limits::UpTo(most) => format!("a number from 0 to {most}"),
@@ -71,13 +84,13 @@ impl<'a> Json<'a> {
     }
 
     pub fn integer(&self, range: RangeInclusive<i64>) -> Read<i64> {
-        let whole = self.value.as_f64().filter(|number| number.fract() == 0.0).map(|number| number as i64);
+        let whole = self.get::<f64>().filter(|number| number.fract() == 0.0).map(|number| number as i64);
         let expected = || self.expected(&format!("a whole number from {} to {}", range.start(), range.end()));
         whole.filter(|whole| range.contains(whole)).ok_or_else(expected)
     }
 
     pub fn choice<T: Copy>(&self, options: &[(&str, T)]) -> Read<T> {
-        let name = self.string()?;
+        let name = &self.string()?;
         options.iter().find(|option| option.0 == name).map(|option| option.1).ok_or_else(|| {
             let names: Vec<&str> = options.iter().map(|option| option.0).collect();
             self.error(format!("unknown value `{}`{}", printable(name), suggestion(name, &names)))
@@ -86,8 +99,8 @@ impl<'a> Json<'a> {
 
     /// The items of a list whose length is in `lengths`, which `what` puts in words.
     pub fn list(&self, lengths: RangeInclusive<usize>, what: &str) -> Read<impl Iterator<Item = Json<'a>> + '_> {
-        let items = self.value.as_array().filter(|items| lengths.contains(&items.len()));
-        let items = items.ok_or_else(|| self.expected(what))?.iter().enumerate();
+        let items = self.get::<Vec<&RawValue>>().filter(|items| lengths.contains(&items.len()));
+        let items = items.ok_or_else(|| self.expected(what))?.into_iter().enumerate();
         Ok(items.map(|(at, value)| Json { path: format!("{}[{at}]", self.path), value }))
     }
 
@@ -100,8 +113,8 @@ impl<'a> Json<'a> {
     }
 
     /// An object with any keys.
-    pub fn map(&self) -> Read<&'a Map<String, Value>> {
-        self.value.as_object().ok_or_else(|| self.expected("an object"))
+    pub fn map(&self) -> Read<BTreeMap<String, &'a RawValue>> {
+        self.get().ok_or_else(|| self.expected("an object"))
     }
 
     /// An object with no keys but `known`.
@@ -117,7 +130,7 @@ impl<'a> Json<'a> {
 
 pub(super) struct Object<'a> {
     path: String,
-    fields: &'a Map<String, Value>,
+    fields: BTreeMap<String, &'a RawValue>,
 }
 
 impl<'a> Object<'a> {
@@ -130,7 +143,7 @@ impl<'a> Object<'a> {
     }
 
     pub fn optional(&self, key: &str) -> Option<Json<'a>> {
-        self.fields.get(key).map(|value| Json { path: self.path_of(key), value })
+        self.fields.get(key).map(|&value| Json { path: self.path_of(key), value })
     }
 
     pub fn required(&self, key: &str) -> Read<Json<'a>> {

@@ -121,7 +121,7 @@ impl<'b> Lowering<'_, 'b> {
             return signal;
         }
         // Even a node that folds on the host takes time.
-        self.builder.charge(4);
+        self.builder.charge(24);
         let nodes = self.nodes;
         let signal = nodes[node].kind.lower(&mut Sampler { lowering: self, node, places });
         if self.builder.check().is_err() {

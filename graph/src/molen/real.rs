@@ -6,7 +6,7 @@
 
 use std::ops;
 
-use matbake_ir::domain::FLUSH_BELOW;
+use matbake_ir::domain::{FLUSH_BELOW, LARGEST};
 use matbake_ir::expr::{Builder, Term};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -84,7 +84,9 @@ impl<'b> Real<'b> {
     }
 
     pub fn at_least(self, edge: f64) -> Self {
-        self.map(|x| f64::from(x >= edge), |x| Self::mask(x.at_least(edge as f32)))
+        // An edge just above 0 must not be flushed to 0.
+        let near_edge = if edge > 0.0 { (edge as f32).max(FLUSH_BELOW) } else { edge as f32 };
+        self.map(|x| f64::from(x >= edge), |x| Self::mask(x.at_least(near_edge)))
     }
 
     /// `on` where this mask is 1, else `off`.
@@ -109,15 +111,45 @@ impl<'b> Real<'b> {
 
     /// The place in `lo..=hi`, from 0 to 1.
     pub fn fraction_of(self, lo: f64, hi: f64) -> Self {
-        // A width that the domain would flush to 0 is still a step, where x / 0 would be flat.
-        let per_texel = |x: Term<'b>| Field((x - lo as f32) / ((hi - lo) as f32).max(FLUSH_BELOW));
-        self.map(|x| (x - lo) / (hi - lo), per_texel).saturate()
+        let width = hi - lo;
+        let per_texel = |x: Term<'b>| {
+            if lo.abs().max(width) > f64::from(LARGEST) {
+                return Field(x) * (1.0 / width) - lo / width;
+            }
+            // Across a narrow width, what `lo` loses as an `f32` is a visible share of it.
+            let lost = lo - f64::from(lo as f32);
+            let above = x - lo as f32 - if lost.abs() > width * 1e-6 { lost as f32 } else { 0.0 };
+            // A width that the domain would flush to 0 is still a step, where x / 0 would be flat.
+            Field(above / (width as f32).max(FLUSH_BELOW))
+        };
+        self.map(|x| (x - lo) / width, per_texel).saturate()
+    }
+
+    /// The value that is this share of the way from `from` to `to`.
+    ///
+    /// The share is often 0 or 1 over whole areas, so those give what they give in `f64`.
+    pub fn share_between(self, from: f64, to: f64) -> Self {
+        let span = to - from;
+        let [start, end] = [from, from + span].map(with_the_same_byte);
+        let per_texel = |share: Term<'b>| {
+            let between = Field(share) * span + f64::from(start);
+            if span as f32 + start == end { between } else { Field(share).at_least(1.0).select(Exact(end.into()), between) }
+        };
+        self.map(|share| share * span + from, per_texel)
     }
 
     /// A term whose byte is this value's.
     pub fn for_storing(self, builder: &'b Builder) -> Term<'b> {
-        self.map(|x| (x.clamp(0.0, 1.0) * 255.0 + 0.5).floor() / 255.0, Field).term(builder)
+        self.map(|x| with_the_same_byte(x).into(), Field).term(builder)
     }
+}
+
+/// The `f32` nearest to `x` of those that are stored as the same byte.
+fn with_the_same_byte(x: f64) -> f32 {
+    let (nearest, byte) = (x as f32, (x.clamp(0.0, 1.0) * 255.0 + 0.5) as u8);
+    let keeps_byte = |candidate: &f32| (candidate.clamp(0.0, 1.0) * 255.0 + 0.5) as u8 == byte;
+    let outwards = std::iter::successors(Some([nearest; 2]), |[below, above]| Some([below.next_down(), above.next_up()]));
+    outwards.take(8).flatten().find(keeps_byte).unwrap_or(nearest)
 }
 
 macro_rules! operators {

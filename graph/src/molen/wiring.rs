@@ -11,10 +11,10 @@ use crate::{GraphError, GraphWarning};
 const LONGEST_CHAIN: usize = 64;
 
 /// The position of each node, by id.
-pub(super) struct Ids<'a>(FxHashMap<&'a str, usize>);
+pub(super) struct Ids(FxHashMap<String, usize>);
 
-impl<'a> Ids<'a> {
-    pub fn new(nodes: &[Object<'a>]) -> Read<Self> {
+impl Ids {
+    pub fn new(nodes: &[Object<'_>]) -> Read<Self> {
         let mut ids = FxHashMap::default();
         for (position, node) in nodes.iter().enumerate() {
             let id = node.required("id")?;
@@ -26,9 +26,9 @@ impl<'a> Ids<'a> {
     }
 
     pub fn find(&self, reference: &Json<'_>) -> Read<usize> {
-        let id = reference.string()?;
+        let id = &reference.string()?;
         self.0.get(id).copied().ok_or_else(|| {
-            let mut known: Vec<&str> = self.0.keys().copied().collect();
+            let mut known: Vec<&str> = self.0.keys().map(String::as_str).collect();
             known.sort_unstable();
             reference.error(format!("unknown node `{}`{}", printable(id), suggestion(id, &known)))
         })

@@ -166,3 +166,36 @@ fn flat_areas_round_as_f64_does() {
         assert_eq!(textures(&baker, &graph, &Options::default())[0].bytes[0], expected, "{code}");
     }
 }
+
+/// The first and last texel of a row, where a field that is 0 on the left and 1 on the right feeds `nodes`.
+fn flat_ends(nodes: &[serde_json::Value]) -> [u8; 2] {
+    let step = [
+        json!({"id": "u", "type": "gradient", "params": {}}),
+        json!({"id": "in", "type": "levels", "input": "u", "params": {"inMin": 0.4, "inMax": 0.6}}),
+    ];
+    let bytes = &textures(&baker(Backend::Interp, 1), &graph([&step, nodes].concat().into()), &Options::default())[0].bytes;
+    [bytes[0], bytes[4 * 15]]
+}
+
+#[test]
+fn the_flat_ends_of_levels_are_those_of_f64() {
+    let byte = |x: f64| (x * 255.0 + 0.5) as u8;
+    for (from, to) in (0..=10).flat_map(|from| (0..=10).map(move |to| (f64::from(from) / 10.0, f64::from(to) / 10.0))) {
+        let levels = |id: &str| json!({"id": id, "type": "levels", "input": "in", "params": {"outMin": from, "outMax": to}});
+        let ends = [from, from + (to - from)];
+        assert_eq!(flat_ends(&[levels("out")]), ends.map(byte), "{from} to {to}");
+        let hard = json!({"id": "out", "type": "threshold", "input": "mapped", "params": {"smoothness": 0}});
+        assert_eq!(flat_ends(&[levels("mapped"), hard]), ends.map(|end| byte((end >= 0.5).into())), "{from} to {to}");
+    }
+}
+
+#[test]
+fn edges_and_ranges_beyond_f32_keep_their_meaning() {
+    for (kind, params, expected) in [
+        ("threshold", json!({"edge": 1.000_000_000_5, "smoothness": 1e-9}), [0, 40]),
+        ("threshold", json!({"edge": 1e-31, "smoothness": 0}), [0, 255]),
+        ("levels", json!({"inMin": -1e20, "inMax": 3e20}), [64, 64]),
+    ] {
+        assert_eq!(flat_ends(&[json!({"id": "out", "type": kind, "input": "in", "params": params})]), expected, "{params}");
+    }
+}

@@ -53,6 +53,8 @@ fn document_fields() {
         document.as_object_mut().unwrap().remove(key);
         assert!(refusal(&document).starts_with(&format!("{key}: this field is required")));
     }
+    let infinite = one_node("gradient", json!({"angleDeg": 77})).to_string().replace("77", "1e999");
+    assert_eq!(Graph::from_json(&infinite).unwrap_err().reason, "expected a number, found 1e999");
     assert_eq!(refusal(&json!([])), "document: expected an object, found a list of 0");
 }
 
@@ -172,8 +174,8 @@ fn alpha() {
 fn syntax_errors_have_a_line_and_column() {
     let message = |text: &str| Graph::from_json(text).unwrap_err().to_string();
     assert_eq!(message("{\n  \"seed\": 1,\n}"), "line 3, column 1: not valid JSON: trailing comma");
-    assert_eq!(message("{\"seed\": 1e999}"), "line 1, column 14: not valid JSON: number out of range");
-    assert!(message(&"[".repeat(100_000)).ends_with("recursion limit exceeded"));
+    assert_eq!(message("{\"seed\": 1e}"), "line 1, column 12: not valid JSON: invalid number");
+    assert!(message(&"[".repeat(100_000)).starts_with("line 1, column 100000: not valid JSON"));
 }
 
 #[test]

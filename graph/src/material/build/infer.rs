@@ -32,6 +32,7 @@ pub(in crate::material) struct Instance {
     outputs: Vec<Signal>,
     pub period: Period,
     pub lattice: [u32; 2],
+    pub reads_uv: bool,
     /// How many levels of subgraphs are under it.
     depth: usize,
 }
@@ -77,6 +78,7 @@ impl Inference<'_> {
             outputs: Vec::new(),
             period: Period::UNIT,
             lattice: [1; 2],
+            reads_uv: structure.graph.nodes.values().any(|node| matches!(node, Node::Uv(_))),
             depth: 0,
         };
         for &position in &structure.order {
@@ -89,6 +91,7 @@ impl Inference<'_> {
                     let child = self.child(subgraph, &inputs, &structure.path(position))?;
                     let signal = child.output(&subgraph.output).map_err(here)?;
                     instance.depth = instance.depth.max(child.depth + 1);
+                    instance.reads_uv |= child.reads_uv;
                     instance.children.insert(position, child);
                     Some(signal)
                 }

@@ -63,6 +63,11 @@ impl Material {
         self.root.structure.position(id).and_then(|position| self.root.signals[position])
     }
 
+    /// Whether it or a subgraph has a `Uv` node. Only then can it fail to tile in spite of its period.
+    pub fn reads_uv(&self) -> bool {
+        self.root.reads_uv
+    }
+
     /// The places where periods that do not divide each other meet.
     pub fn warnings(&self) -> &[GraphWarning] {
         &self.warnings

@@ -14,9 +14,9 @@ enum Constant {
 
 pub(super) fn read_constant(params: &Json<'_>) -> Read<Box<dyn Kind>> {
     let value = params.object(&["value"])?.required("value")?;
-    Ok(Box::new(match value.value.as_f64() {
+    Ok(Box::new(match value.get() {
         Some(scalar) => Constant::Scalar(scalar),
-        None if value.value.is_array() => Constant::Color(value.array(|channel| channel.number(Limits::Any))?),
+        None if value.is_list() => Constant::Color(value.array(|channel| channel.number(Limits::Any))?),
         None => return Err(value.expected("a number or a list of 4 numbers")),
     }))
 }
@@ -120,6 +120,6 @@ impl Kind for Levels {
             0.5 => t.sqrt(),
             exponent => t.map(|t| libm::pow(t, exponent), |t| Real::Field(t.pow(exponent as f32))),
         };
-        Signal::Scalar(curved * (self.to[1] - self.to[0]) + self.to[0])
+        Signal::Scalar(curved.share_between(self.to[0], self.to[1]))
     }
 }

@@ -9,8 +9,6 @@ mod patterns;
 mod ramp;
 mod worley;
 
-use serde_json::{Map, Value};
-
 use super::json::{Json, Limits, Object, Read};
 use super::lower::Sampler;
 use super::signal::Signal;
@@ -65,7 +63,7 @@ pub(super) fn read(node: &Object<'_>) -> Read<(&'static str, Box<dyn Kind>)> {
     let kind = match node.optional("params") {
         Some(params) => reader(&params),
         None if matches!(name, "uv" | "invert") => {
-            reader(&Json { path: String::new(), value: &Value::Object(Map::new()) })
+            reader(&Json { path: String::new(), value: serde_json::from_str("{}").expect("an empty object is JSON") })
         }
         None => Err(node.error("params", "this field is required, if only as {}")),
     };

@@ -76,7 +76,8 @@ fn read_stop(stop: &Json<'_>) -> Read<Stop> {
     let stop = stop.object(&["t", "color"])?;
     // Adding 0 turns −0 into 0, which would otherwise sort before it.
     let (t, color) = (stop.required("t")?.number(UNIT)? + 0.0, stop.required("color")?);
-    let digits = color.value.as_str().and_then(|text| text.strip_prefix('#'));
+    let text: Option<String> = color.get();
+    let digits = text.as_deref().and_then(|text| text.strip_prefix('#'));
     let digits = digits.filter(|digits| digits.bytes().all(|digit| digit.is_ascii_hexdigit()));
     let packed = digits.and_then(|digits| match (digits.len(), u32::from_str_radix(digits, 16).ok()?) {
         (6, rgb) => Some((rgb << 8) | 0xff),

@@ -1,0 +1,9 @@
+//! Material graphs through the library's public API: the data, its checks, and subgraphs.
+
+mod examples;
+mod files;
+mod inference;
+mod limits;
+mod refusals;
+mod subgraphs;
+mod support;
