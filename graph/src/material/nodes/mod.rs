@@ -4,24 +4,56 @@
 //! clamped unless a node says so.
 
 mod blend;
+mod bricks;
 mod buffered;
 mod channels;
+mod circle_map;
 mod curves;
+mod geometry;
+mod lattice;
 mod math;
+mod mirror;
+mod noise;
+mod pattern;
 mod runtime;
+mod scatter;
+mod scratches;
+mod sdf;
+mod shape;
 mod structure;
+mod tiles;
 mod tone;
+mod transform;
+mod uv;
+mod voronoi;
+mod warp;
+mod weave;
 
 use serde::{Deserialize, Serialize};
 
 pub use self::blend::*;
+pub use self::bricks::*;
 pub use self::buffered::*;
 pub use self::channels::*;
+pub use self::circle_map::*;
 pub use self::curves::*;
 pub use self::math::*;
+pub use self::mirror::*;
+pub use self::noise::*;
+pub use self::pattern::*;
 pub use self::runtime::*;
+pub use self::scatter::*;
+pub use self::scratches::*;
+pub use self::sdf::*;
+pub use self::shape::*;
 pub use self::structure::*;
+pub use self::tiles::*;
 pub use self::tone::*;
+pub use self::transform::*;
+pub use self::uv::*;
+pub use self::voronoi::*;
+pub use self::warp::*;
+pub use self::weave::*;
 use super::Input;
 use super::describe::NodeInfo;
 use super::kind::Kind;
@@ -71,6 +103,10 @@ macro_rules! all_nodes {
 }
 
 all_nodes! {
+    "Generators": Uv, Noise, Voronoi, Bricks, Tiles, Pattern, Shape, Scratches, Weave;
+    "Signed distances": SdfMask, SdfCombine;
+    "Resamplers": Transform, Warp, DirectionalWarp, IntensityWarp, GradientWarp, Mirror, Kaleidoscope, Tile,
+        CircleMap, CircleSplatter;
     "Adjusters": Levels, Curve, Colorize, Adjust, Invert, Clamp, HeightToMask;
     "Combiners": Blend, Math, Mix, Switch, Decompose, Combine, Combine2, Direction;
     "Filters": Blur, OcclusionFromHeight, Curvature, EdgeDetect, Distance, Erode, Dilate, Buffer, NormalFromHeight;

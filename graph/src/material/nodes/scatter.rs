@@ -1,0 +1,226 @@
+//! Nodes that lay many varied copies of their input.
+
+use std::f32::consts::FRAC_1_SQRT_2;
+
+use matbake_ir::expr::Term;
+
+use super::circle_map::squeezed;
+use super::geometry::{bearing, between, from_centre, heading, lanes, turned};
+use super::lattice::{Lattice, modulo, neighbours};
+use crate::material::kind::{Fault, Kind};
+use crate::material::lower::Context;
+use crate::material::macros::node;
+use crate::material::signal::finer;
+use crate::material::{Input, Period, Signal};
+
+// What is added to the seed for each of a copy's random numbers.
+const SIZE: u32 = 0x27D4_EB2D;
+const SPIN: u32 = 0x1656_67B1;
+const FADE: u32 = 0x9E37_79B9;
+const GATE: u32 = 0x85EB_CA6B;
+const PULL: u32 = 0xC2B2_AE35;
+
+/// What all the copies of one node share.
+struct Scatter<'b> {
+    input: Term<'b>,
+    mask: Term<'b>,
+    lattice: Lattice,
+    /// The side of a copy that has not shrunk, in the units of [`Placement::offset`].
+    size: f32,
+    scale_variation: f32,
+    rotation_variation: f32,
+    opacity_variation: f32,
+}
+
+/// Where one copy lies.
+struct Placement<'b> {
+    cell: Term<'b>,
+    /// Its centre, in UV.
+    centre: Term<'b>,
+    /// From its centre to the texel.
+    offset: Term<'b>,
+    /// How far the offset is turned before any variation, in turns.
+    turn: Term<'b>,
+}
+
+impl<'b> Scatter<'b> {
+    /// The greatest of 0 and every copy. It stops when the op limit is spent, which fails the node.
+    fn brightest(&self, placements: impl Iterator<Item = Placement<'b>>) -> Term<'b> {
+        let builder = self.input.builder();
+        let affordable = placements.take_while(|_| builder.check().is_ok());
+        affordable.fold(builder.term(0.0), |brightest, placement| brightest.max(self.copy(&placement)))
+    }
+
+    fn copy(&self, &Placement { cell, centre, offset, turn }: &Placement<'b>) -> Term<'b> {
+        let random = |salt: u32| self.lattice.salted(salt).random(cell);
+        let turn = turn + self.lattice.salted(SPIN).signed(cell) * (self.rotation_variation * 0.5);
+        let offset = if turn == cell.builder().term(0.0) { offset } else { turned(offset, heading(turn)) };
+        let uv = offset / ((1.0 - random(SIZE) * self.scale_variation) * self.size) + 0.5;
+
+        let mut opacity = 1.0 - random(FADE) * self.opacity_variation;
+        if self.mask.constant().is_none_or(|mask| mask.x < 1.0) {
+            opacity = opacity * self.mask.at(centre).at_least(random(GATE));
+        }
+        let [across, down] = lanes(between(uv, 0.0, 1.0));
+        self.input.at(uv) * (opacity * across * down)
+    }
+}
+
+/// Each copy is cut to its own square, so only the mask has to tile.
+fn scattered(input: Signal, mask: Signal, lattice: [u32; 2]) -> Signal {
+    let period = if mask.period == Period::Free { Period::Free } else { Period::UNIT };
+    Signal { period, lattice: finer(lattice, mask.lattice), ..input }
+}
+
+node! {
+    /// A copy of its input in each cell of a grid. The brightest copy shows, and nothing is below 0.
+    Tile {
+        ports {
+            /// What to copy. It need not tile.
+            own input: Any;
+            /// The chance that a copy appears, read at its centre.
+            set mask: Float = 1.0;
+        }
+        fields {
+            /// The cells, across and down.
+            own count: [u32; 2] = [4, 4], Count;
+            /// How much larger than its cell a copy is, in cells. It is cut off beyond the neighbouring cells.
+            set overlap: f32 = 0.0;
+            /// The most that a copy shrinks, as a share of its size.
+            set scale_variation: f32 = 0.0, Unit;
+            /// The most that a copy turns either way, as a share of half a turn.
+            set rotation_variation: f32 = 0.0, Unit;
+            /// The most that a copy fades, as a share of its value.
+            set opacity_variation: f32 = 0.0, Unit;
+            /// Chooses the variations.
+            set seed: u32 = 0;
+        }
+    }
+}
+
+impl Tile {
+    /// 4×4 equal copies of `input`.
+    pub fn new(input: impl Into<Input>) -> Self {
+        Self { input: input.into(), ..Self::default() }
+    }
+
+    /// Sets the cells on both axes.
+    #[must_use]
+    pub fn count(self, cells: u32) -> Self {
+        self.counts(cells, cells)
+    }
+
+    /// Sets the cells across and down.
+    #[must_use]
+    pub fn counts(self, u: u32, v: u32) -> Self {
+        Self { count: [u, v], ..self }
+    }
+}
+
+impl Kind for Tile {
+    fn infer(&self, inputs: &[Signal]) -> Result<Signal, Fault> {
+        let lattice = [0, 1].map(|axis| inputs[0].lattice[axis].saturating_mul(self.count[axis]));
+        Ok(scattered(inputs[0], inputs[1], lattice))
+    }
+
+    fn lower<'b>(&self, cx: &mut Context<'_, 'b>) -> Result<Term<'b>, Fault> {
+        let ([input, mask], lattice) = (cx.inputs(), Lattice::new(self.count, cx.seed(self.seed)));
+        let Self { scale_variation, rotation_variation, opacity_variation, .. } = *self;
+        let size = 1.0 + self.overlap;
+        let scatter = Scatter { input, mask, lattice, size, scale_variation, rotation_variation, opacity_variation };
+        let (cell, within) = lattice.locate(cx.uv());
+        Ok(scatter.brightest(neighbours(i32::from(self.overlap > 0.0)).map(|step| Placement {
+            cell: cell + step,
+            // Wrapped, so that both sides of a seam read the mask at the very same place.
+            centre: (modulo(cell + step, lattice.counts) + 0.5) / lattice.counts,
+            offset: within - step - 0.5,
+            turn: cx.builder().term(0.0),
+        })))
+    }
+}
+
+node! {
+    /// Copies of its input in rings about the centre. The brightest copy shows, and nothing is below 0.
+    CircleSplatter {
+        ports {
+            /// What to copy. It need not tile.
+            own input: Any;
+            /// The chance that a copy appears, read at its centre.
+            set mask: Float = 1.0;
+        }
+        fields {
+            /// The copies in each ring. A copy is cut off beyond its neighbours' sectors.
+            set count: u32 = 8, Count;
+            /// The rings. Each computes the input three times.
+            set rings: u32 = 1, Count;
+            /// The outer ring's radius, in UV. Its copies must stay inside the image.
+            set radius: f32 = 0.35, Unit;
+            /// The radius from which the rings are spaced, in UV. The first lies one space outside it.
+            set inner: f32 = 0.0, Unit;
+            /// A copy's side, in UV.
+            set scale: f32 = 0.2, PositiveUpTo(1.0);
+            /// The most that a copy shrinks, as a share of its size.
+            set scale_variation: f32 = 0.0, Unit;
+            /// The most that a copy turns either way, as a share of half a turn.
+            set rotation_variation: f32 = 0.0, Unit;
+            /// The most that a copy moves inward, as a share of the space between rings.
+            set radius_variation: f32 = 0.0, Unit;
+            /// The most that a copy fades, as a share of its value.
+            set opacity_variation: f32 = 0.0, Unit;
+            /// Whether each copy is turned so that its left side faces the centre.
+            own face_centre: bool = false;
+            /// Chooses the variations.
+            set seed: u32 = 0;
+        }
+    }
+}
+
+impl CircleSplatter {
+    /// A ring of 8 equal copies of `input`.
+    pub fn new(input: impl Into<Input>) -> Self {
+        Self { input: input.into(), ..Self::default() }
+    }
+
+    /// Turns each copy to face the centre.
+    #[must_use]
+    pub fn face_centre(self) -> Self {
+        Self { face_centre: true, ..self }
+    }
+}
+
+impl Kind for CircleSplatter {
+    fn check(&self) -> Result<(), Fault> {
+        Fault::unless(self.inner < self.radius, "inner", "it must be below radius")?;
+        let half_extent = if self.face_centre || self.rotation_variation > 0.0 { FRAC_1_SQRT_2 } else { 0.5 };
+        let reach = self.radius + self.scale * (1.0 + self.scale_variation) * half_extent;
+        let reason = format!("its copies reach {reach} from the centre, and the edge is at 0.5; lower radius or scale");
+        Fault::unless(reach <= 0.5, "radius", reason)
+    }
+
+    fn infer(&self, inputs: &[Signal]) -> Result<Signal, Fault> {
+        Ok(scattered(inputs[0], inputs[1], inputs[0].lattice.map(|cells| squeezed(cells, self.scale))))
+    }
+
+    fn lower<'b>(&self, cx: &mut Context<'_, 'b>) -> Result<Term<'b>, Fault> {
+        let ([input, mask], lattice) = (cx.inputs(), Lattice::new([self.count, self.rings], cx.seed(self.seed)));
+        let Self { scale: size, scale_variation, rotation_variation, opacity_variation, .. } = *self;
+        let scatter = Scatter { input, mask, lattice, size, scale_variation, rotation_variation, opacity_variation };
+        let (builder, point) = (cx.builder(), from_centre(cx.uv()));
+
+        let nearest_slot = (bearing(point, self.count) + 0.5).floor();
+        let slots = [-1.0, 0.0, 1.0].map(|step| {
+            let slot = modulo(nearest_slot + step, lattice.counts.x);
+            let angle = slot / lattice.counts.x;
+            (slot, heading(angle), if self.face_centre { 0.0 - angle } else { builder.term(0.0) })
+        });
+        let spacing = (self.radius - self.inner) / self.rings as f32;
+        Ok(scatter.brightest((0..self.rings).flat_map(|ring| {
+            slots.map(|(slot, outward, turn)| {
+                let cell = builder.vec2(slot, ring as f32);
+                let pull = lattice.salted(PULL).random(cell) * (self.radius_variation * spacing);
+                let centre = outward * ((self.inner + spacing * (ring + 1) as f32) - pull);
+                Placement { cell, centre: centre + 0.5, offset: point - centre, turn }
+            })
+        })))
+    }
+}

@@ -1,0 +1,138 @@
+//! Scaling, turning and moving.
+
+use glam::{Vec2, vec2};
+use matbake_ir::expr::Term;
+
+use super::geometry::turned;
+use crate::material::kind::{Fault, Kind};
+use crate::material::lower::Context;
+use crate::material::macros::node;
+use crate::material::{Input, MAX_PERIOD, Period, Signal};
+
+node! {
+    /// Reads its input at a coordinate that is scaled, turned about the centre and moved, in that order.
+    Transform {
+        ports {
+            /// What to read.
+            own input: Any;
+        }
+        fields {
+            /// The input's repeats, across and down. Only whole numbers tile. A negative one flips it.
+            own scale: [f32; 2] = [1.0, 1.0];
+            /// The turn, in degrees from +u towards +v. Only multiples of 90 tile.
+            set rotate: f32 = 0.0;
+            /// What is added to the coordinate, in UV. The picture moves the other way.
+            own translate: [f32; 2] = [0.0, 0.0];
+            /// Whether the input repeats. If not, its edges are drawn out, which does not tile.
+            own repeat: bool = true;
+        }
+    }
+}
+
+// Settings this near to ones that tile are taken as those.
+const SCALE_TOLERANCE: f32 = 1e-4;
+const DEGREES_TOLERANCE: f64 = 1e-3;
+const IDENTITY_TOLERANCE: f32 = 1e-6;
+
+impl Transform {
+    /// `input`, unchanged until a field is set.
+    pub fn new(input: impl Into<Input>) -> Self {
+        Self { input: input.into(), ..Self::default() }
+    }
+
+    /// Sets the scale on both axes.
+    #[must_use]
+    pub fn scale(self, scale: f32) -> Self {
+        self.scales(scale, scale)
+    }
+
+    /// Sets the scale across and down.
+    #[must_use]
+    pub fn scales(self, u: f32, v: f32) -> Self {
+        Self { scale: [u, v], ..self }
+    }
+
+    /// Sets what is added to the coordinate.
+    #[must_use]
+    pub fn translate(self, u: f32, v: f32) -> Self {
+        Self { translate: [u, v], ..self }
+    }
+
+    /// Draws out the input's edges in place of repeating it.
+    #[must_use]
+    pub fn clamped(self) -> Self {
+        Self { repeat: false, ..self }
+    }
+
+    /// The turn as 0 to 3 quarters, if it is a whole number of them.
+    fn quarter_turns(&self) -> Option<usize> {
+        let degrees = f64::from(self.rotate).rem_euclid(360.0);
+        let quarters = (degrees / 90.0).round();
+        ((degrees - quarters * 90.0).abs() <= DEGREES_TOLERANCE).then_some(quarters as usize % 4)
+    }
+
+    /// The scale on each axis, if it is a whole number of repeats.
+    fn whole_scales(&self) -> [Option<f32>; 2] {
+        self.scale.map(|scale| {
+            let whole = scale.round();
+            let is_count = (1.0..=MAX_PERIOD as f32).contains(&whole.abs());
+            (is_count && (scale - whole).abs() <= SCALE_TOLERANCE).then_some(whole)
+        })
+    }
+
+    /// A clamp that cuts nothing off counts as a repeat, so it must read as one beyond the image.
+    fn wraps(&self) -> bool {
+        let ([scale_u, scale_v], [u, v], degrees) = (self.scale, self.translate, (self.rotate % 360.0).abs());
+        let changes = [scale_u - 1.0, scale_v - 1.0, u, v, degrees.min(360.0 - degrees)];
+        self.repeat || changes.iter().all(|change| change.abs() <= IDENTITY_TOLERANCE)
+    }
+
+    /// The input's counts along the output's axes, times the repeats.
+    fn repeated(&self, [u, v]: [u32; 2], repeats: [f32; 2]) -> [u32; 2] {
+        let counts = if matches!(self.quarter_turns(), Some(1 | 3)) { [v, u] } else { [u, v] };
+        [0, 1].map(|axis| counts[axis].saturating_mul(repeats[axis].abs().ceil() as u32))
+    }
+}
+
+impl Kind for Transform {
+    fn check(&self) -> Result<(), Fault> {
+        Fault::unless(!self.scale.contains(&0.0), "scale", "it must not be 0")
+    }
+
+    fn infer(&self, inputs: &[Signal]) -> Result<Signal, Fault> {
+        let input = inputs[0];
+        let period = match (input.period.cells(), self.whole_scales(), self.quarter_turns()) {
+            (Some(cells), [Some(u), Some(v)], Some(_)) if self.wraps() => Period::of(self.repeated(cells, [u, v])),
+            _ => Period::Free,
+        };
+        Ok(Signal { period, lattice: self.repeated(input.lattice, self.scale), ..input })
+    }
+
+    fn why_free(&self) -> &'static str {
+        if !self.wraps() {
+            "it clamps its input at the edges; set repeat to true"
+        } else if self.quarter_turns().is_none() {
+            "it turns its input by an odd angle; make rotate a multiple of 90"
+        } else if self.whole_scales().contains(&None) {
+            "it cuts its input off part way; make scale a whole number from 1 to 4096, of either sign"
+        } else {
+            "scale times its input's period is above 4096; lower one of them"
+        }
+    }
+
+    fn lower<'b>(&self, cx: &mut Context<'_, 'b>) -> Result<Term<'b>, Fault> {
+        let ([input], whole) = (cx.inputs(), self.whole_scales());
+        let scaled = cx.uv() * Vec2::from([0, 1].map(|axis| whole[axis].unwrap_or(self.scale[axis])));
+        // An exact 0 folds away, which leaves each lane depending on the row or the column alone.
+        let direction = match self.quarter_turns() {
+            Some(quarters) => [Vec2::X, Vec2::Y, Vec2::NEG_X, Vec2::NEG_Y][quarters],
+            None => {
+                let (sin, cos) = libm::sincosf((self.rotate % 360.0).to_radians());
+                vec2(cos, sin)
+            }
+        };
+        let rotated = if direction == Vec2::X { scaled } else { turned(scaled - 0.5, direction) + 0.5 };
+        let moved = rotated + Vec2::from(self.translate);
+        Ok(input.at(if self.wraps() { moved.fract() } else { moved.saturate() }))
+    }
+}

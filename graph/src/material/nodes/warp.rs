@@ -1,0 +1,123 @@
+//! Nodes that read a source at a displaced coordinate.
+
+use glam::Vec2;
+use matbake_ir::expr::Term;
+
+use super::geometry::heading;
+use crate::material::kind::{Fault, Kind};
+use crate::material::lower::Context;
+use crate::material::macros::node;
+use crate::material::{Input, Signal};
+
+/// `source`, read `offset` away.
+fn displaced<'b>(source: Term<'b>, offset: Term<'b>) -> Term<'b> {
+    // The whole repeat that is added snaps the sum, so that the source's products need no flush.
+    source.at((source.builder().uv() + 1.0 + offset).fract())
+}
+
+/// The constructor and the [`Kind`] of a warp, from the port that drives it and its offset.
+macro_rules! warp {
+    ($name:ident, |$node:ident, $driver:ident| $offset:expr) => {
+        impl $name {
+            #[doc = concat!("`source`, displaced by `", stringify!($driver), "`.")]
+            pub fn new(source: impl Into<Input>, $driver: impl Into<Input>) -> Self {
+                Self { source: source.into(), $driver: $driver.into(), ..Self::default() }
+            }
+        }
+
+        impl Kind for $name {
+            fn infer(&self, inputs: &[Signal]) -> Result<Signal, Fault> {
+                Ok(Signal::joining(inputs[0].value_type, inputs))
+            }
+
+            fn lower<'b>(&self, cx: &mut Context<'_, 'b>) -> Result<Term<'b>, Fault> {
+                let ($node, [source, $driver]) = (self, cx.inputs());
+                Ok(displaced(source, $offset))
+            }
+        }
+    };
+}
+
+node! {
+    /// Displaces a source by a field of vectors.
+    Warp {
+        ports {
+            /// What to displace.
+            own source: Any;
+            /// Where to read, from the texel. It is not centred: 0 reads the texel itself.
+            own offset: Direction;
+        }
+        fields {
+            /// How far an offset of 1 reaches, in UV.
+            set amount: f32 = 0.1;
+        }
+    }
+}
+
+warp!(Warp, |node, offset| offset * node.amount);
+
+node! {
+    /// Displaces a source by a fixed distance, in a direction that varies.
+    DirectionalWarp {
+        ports {
+            /// What to displace.
+            own source: Any;
+            /// The direction to read in, in turns from +u towards +v.
+            own angle: Float;
+        }
+        fields {
+            /// The distance, in UV.
+            set amount: f32 = 0.05;
+        }
+    }
+}
+
+warp!(DirectionalWarp, |node, angle| heading(angle) * node.amount);
+
+node! {
+    /// Displaces a source in a fixed direction, by a distance that varies.
+    IntensityWarp {
+        ports {
+            /// What to displace.
+            own source: Any;
+            /// The distance, as a multiple of the amount.
+            own intensity: Float;
+        }
+        fields {
+            /// The direction to read in, in turns from +u towards +v.
+            set angle: f32 = 0.0;
+            /// How far an intensity of 1 reaches, in UV.
+            set amount: f32 = 0.05;
+        }
+    }
+}
+
+warp!(IntensityWarp, |node, intensity| heading(intensity.builder().term(node.angle)) * node.amount * intensity);
+
+node! {
+    /// Displaces a source by the slope of a height, reading uphill. It computes the height four times.
+    GradientWarp {
+        ports {
+            /// What to displace.
+            own source: Any;
+            /// The height.
+            own height: Float;
+        }
+        fields {
+            /// How far a slope of 1 per UV reaches, in UV.
+            set amount: f32 = 0.001;
+            /// How far to each side the slope is measured, in UV.
+            set sample_distance: f32 = 1.0 / 1024.0, PositiveUpTo(0.25);
+        }
+    }
+}
+
+warp!(GradientWarp, |node, height| rise(height, node.sample_distance) * (node.amount / (2.0 * node.sample_distance)));
+
+/// On each axis, how much a height gains from `distance` before the texel to `distance` after it.
+fn rise(height: Term<'_>, distance: f32) -> Term<'_> {
+    let builder = height.builder();
+    let beside = |step: Vec2| height.at((builder.uv() + step).fract());
+    let [across, down] = Vec2::AXES.map(|axis| beside(axis * distance) - beside(axis * -distance));
+    builder.vec2(across, down)
+}
