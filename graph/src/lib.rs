@@ -11,8 +11,10 @@ mod request;
 pub use error::{GraphError, GraphWarning, refusal};
 pub use file::GraphFile;
 pub use graph::{Alpha, Graph};
+#[doc(hidden)]
+pub use material::describe;
 pub use material::{
     Exposure, Input, MAX_PERIOD, Material, MaterialGraph, MaterialGraphBuilder, MaterialGraphLibrary, Param,
-    ParamValue, PbrOutput, Period, Signal, SurfaceOutput, Value, ValueType, nodes,
+    ParamValue, PbrOutput, Period, Signal, StrandLayer, StrandProfile, SurfaceOutput, Value, ValueType, nodes,
 };
 pub use request::{Request, check_map, lower, lower_seam};

@@ -6,7 +6,8 @@
 mod build;
 mod builder;
 mod data;
-mod describe;
+#[doc(hidden)]
+pub mod describe;
 mod input;
 mod kind;
 mod library;
@@ -18,6 +19,7 @@ mod output;
 mod param;
 mod reading;
 mod signal;
+mod strands;
 
 pub use build::Material;
 pub use builder::MaterialGraphBuilder;
@@ -29,6 +31,7 @@ pub(crate) use lower::{Wanted, lower, maps};
 pub use output::{PbrOutput, SurfaceOutput};
 pub use param::{Exposure, Param, ParamValue};
 pub use signal::{MAX_PERIOD, Period, Signal};
+pub use strands::{StrandLayer, StrandProfile};
 
 /// How deep inline nodes, and subgraphs, may nest.
 const MAX_NESTING: usize = 64;

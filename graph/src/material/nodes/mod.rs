@@ -20,6 +20,7 @@ mod scatter;
 mod scratches;
 mod sdf;
 mod shape;
+mod strand_relief;
 mod structure;
 mod tiles;
 mod tone;
@@ -46,6 +47,7 @@ pub use self::scatter::*;
 pub use self::scratches::*;
 pub use self::sdf::*;
 pub use self::shape::*;
+pub use self::strand_relief::*;
 pub use self::structure::*;
 pub use self::tiles::*;
 pub use self::tone::*;
@@ -109,7 +111,7 @@ all_nodes! {
         CircleMap, CircleSplatter;
     "Adjusters": Levels, Curve, Colorize, Adjust, Invert, Clamp, HeightToMask;
     "Combiners": Blend, Math, Mix, Switch, Decompose, Combine, Combine2, Direction;
-    "Filters": Blur, OcclusionFromHeight, Curvature, EdgeDetect, Distance, Erode, Dilate, Buffer, NormalFromHeight;
+    "Filters": Blur, OcclusionFromHeight, Curvature, EdgeDetect, Distance, Erode, Dilate, Buffer, NormalFromHeight, StrandRelief;
     "Runtime inputs": Time, CutFlag, WorldPos, WorldNormal, Triplanar, WorldMask;
     "Structure": GraphInput, Subgraph, Comment;
 }
