@@ -10,7 +10,7 @@ use super::kind::Accepts;
 use super::kind::Fault;
 use super::nodes::Node;
 use super::reading::{AsField, whole};
-use super::{Input, MAX_PERIOD, ParamValue, SurfaceOutput, Value};
+use super::{Input, MAX_PERIOD, ParamValue, StrandLayer, SurfaceOutput, Value};
 
 /// What every number in a field must be. All must be finite.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -195,6 +195,9 @@ impl<T: Field + DeserializeOwned> Field for Option<T> {
 
 /// Every kind of node, by family.
 pub const FAMILIES: &[(&str, &[NodeInfo])] = Node::FAMILIES;
+
+/// A strand layer, which has ports and fields like a node.
+pub const STRAND_LAYER: NodeInfo = StrandLayer::INFO;
 
 /// Every kind of node.
 pub fn kinds() -> impl Iterator<Item = &'static NodeInfo> {

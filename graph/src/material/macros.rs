@@ -4,7 +4,6 @@
 ///
 /// Each port names what it `Accepts`, and each field its `Rule`. One marked `set` gets a setter of
 /// its own name, and one marked `own` does not. A field's default may use the fields before it.
-/// After `@data` comes something that has ports and fields, but is not a node.
 macro_rules! node {
     ($(#[doc = $doc:literal])* $name:ident;) => {
         $(#[doc = $doc])*
@@ -24,11 +23,10 @@ macro_rules! node {
             }
         }
 
-        $crate::material::macros::node!(@shared [] $name [$($doc)*] [] []);
+        $crate::material::macros::node!(@shared $name [$($doc)*] [] []);
     };
 
     (
-        $(@$data:ident)?
         $(#[doc = $doc:literal])*
         $name:ident {
             $(ports {$(
@@ -97,17 +95,16 @@ macro_rules! node {
         }
 
         $crate::material::macros::node!(
-            @shared [$($data)?] $name [$($doc)*]
+            @shared $name [$($doc)*]
             [$($($port $accepts [$($port_doc)*])+)?]
             [$($($field [$($field_doc)*] $ty, $crate::material::macros::node!(@rule $($rule)?);)+)?]
         );
     };
 
-    (@shared [$($data:ident)?] $name:ident [$($doc:literal)*]
+    (@shared $name:ident [$($doc:literal)*]
         [$($port:ident $accepts:ident [$($port_doc:literal)*])*]
         [$($field:ident [$($field_doc:literal)*] $ty:ty, $rule:expr;)*]
     ) => {
-        $crate::material::macros::node!(@unless [$($data)?]
         impl $name {
             pub(in $crate::material) const INFO: $crate::material::describe::NodeInfo = $crate::material::describe::NodeInfo {
                 name: stringify!($name),
@@ -126,7 +123,6 @@ macro_rules! node {
                 defaults: $crate::material::describe::default_json::<$name>,
             };
         }
-        );
 
         impl $crate::material::kind::Wiring for $name {
             fn ports(&self) -> Vec<(&str, $crate::material::kind::Accepts, &$crate::material::Input)> {
@@ -144,8 +140,6 @@ macro_rules! node {
         }
     };
 
-    (@unless [] $item:item) => { $item };
-    (@unless [data] $item:item) => {};
     (@port_default) => { $crate::material::Input::float(0.0) };
     (@port_default $value:expr) => { $crate::material::Input::from($value) };
     (@rule) => { $crate::material::describe::Rule::Any };

@@ -13,7 +13,6 @@ choices! {
 }
 
 node! {
-    @data
     /// Strands scattered over a grid, such as grass, moss or fur. A `StrandRelief` node draws them.
     ///
     /// Each input is evaluated once for each strand, where it is planted. A variation takes a random
