@@ -110,7 +110,8 @@ impl Kind for Noise {
             NoiseKind::Perlin => (perlin_octave, 0.5),
             NoiseKind::Simplex => {
                 return Err(Fault::node(
-                    "simplex noise lies on a skewed lattice, which cannot tile a square; use Perlin",
+                    "simplex noise cannot tile: its lattice is skewed by an irrational amount, so no whole number of \
+                     repeats meets itself; use Perlin, which looks alike and wraps",
                 ));
             }
         };

@@ -6,10 +6,11 @@ use serde::{Deserialize, Serialize};
 use super::geometry::{at_most, lanes};
 use super::lattice::{IDENTITY, Lattice, generated, modulo};
 use crate::material::Signal;
-use crate::material::describe::{Field, Rule};
+use crate::material::describe::{Field, FieldInfo, Form, Rule, Variant};
 use crate::material::kind::{Fault, Kind};
 use crate::material::lower::Context;
 use crate::material::macros::{choices, node};
+use crate::material::reading::whole;
 use crate::material::signal::greatest_common_divisor;
 
 /// Which thread of a [`Weave`] lies on top at each crossing.
@@ -23,23 +24,31 @@ pub enum WeavePattern {
     /// Diagonal ribs.
     Twill {
         /// The threads in one repeat: at least 3.
+        #[serde(deserialize_with = "whole")]
         step: u32,
     },
     /// Long floats of warp, bound at scattered points.
     Satin {
         /// The threads in one repeat: 5, or at least 7.
+        #[serde(deserialize_with = "whole")]
         step: u32,
     },
 }
 
 impl Field for WeavePattern {
-    fn choices() -> &'static [(&'static str, &'static str)] {
-        &[
-            ("Plain", "Over one and under one."),
-            ("Twill", "Diagonal ribs that repeat every `step` threads: at least 3."),
-            ("Satin", "Long floats of warp that repeat every `step` threads: 5, or at least 7."),
-        ]
-    }
+    const FORM: Form = Form::Choice(&[
+        Variant::plain("Plain", "Over one and under one."),
+        Variant { name: "Twill", doc: "Diagonal ribs.", fields: &[step("The threads in one repeat: at least 3.")] },
+        Variant {
+            name: "Satin",
+            doc: "Long floats of warp, bound at scattered points.",
+            fields: &[step("The threads in one repeat: 5, or at least 7.")],
+        },
+    ]);
+}
+
+const fn step(doc: &'static str) -> FieldInfo {
+    FieldInfo { name: "step", doc, form: Form::Whole, rule: Rule::Count }
 }
 
 /// Where the warp is on top: in each repeat of a row, for `float` threads from `start`.
