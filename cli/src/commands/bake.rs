@@ -57,7 +57,8 @@ pub fn run(args: &BakeArgs) -> Result<(), Failure> {
             }
         }
     } else {
-        log.entries.extend(jobs.iter().map(|job| failed_entry(&job.origin, "not baked, since another input was refused")));
+        log.entries
+            .extend(jobs.iter().map(|job| failed_entry(&job.origin, "not baked, since another input was refused")));
     }
     if args.json {
         log.failures.extend(console::print_json(&json!({"bakes": log.entries})).err());
@@ -97,7 +98,8 @@ impl Oven<'_> {
         };
         let bake = self.baker.prepare(&job.graph, self.options).map_err(|error| job.origin.failure(&error))?;
         let folder = self.output.join(job.origin.name());
-        let targets = bake.maps().map(|(map, format)| (map.to_owned(), folder.join(format!("{map}.{}", format.extension()))));
+        let targets =
+            bake.maps().map(|(map, format)| (map.to_owned(), folder.join(format!("{map}.{}", format.extension()))));
         let (maps, paths): (Vec<String>, Vec<PathBuf>) = targets.unzip();
 
         let staging = match &mut self.staging {
@@ -108,27 +110,39 @@ impl Oven<'_> {
         let mut writers = files.iter_mut();
         let baked = bake.on_progress(&progress).write_files(|_| writers.next().ok_or(io::ErrorKind::NotFound.into()));
         let report = baked.map_err(|error| match error {
-            BakeError::Write { map, source, .. } => {
-                Failure::cannot_write(maps.iter().position(|name| *name == map).map_or(&folder, |at| &paths[at]), source)
-            }
+            BakeError::Write { map, source, .. } => Failure::cannot_write(
+                maps.iter().position(|name| *name == map).map_or(&folder, |at| &paths[at]),
+                source,
+            ),
             other => job.origin.failure(&other),
         })?;
         staging.commit(&files)?;
 
         let total = job.reading + start.elapsed();
         let mut entry = entry(job, &report, total);
-        let files = maps.iter().zip(&files).map(|(map, file)| json!({"map": map, "path": report_path(&file.target), "hash": file.hash()}));
+        let files = maps
+            .iter()
+            .zip(&files)
+            .map(|(map, file)| json!({"map": map, "path": report_path(&file.target), "hash": file.hash()}));
         entry["files"] = files.collect();
         self.bar.suspend(|| {
             for warning in &report.warnings {
                 console::note(format_args!("warning: {}: {warning}", job.origin));
             }
             let (folder, ms) = (console::shown(&folder), milliseconds(total));
-            console::note(format_args!("{folder}: {} at {}, {ms:.0} ms on {}", maps.join(", "), report.size, report.backend));
+            console::note(format_args!(
+                "{folder}: {} at {}, {ms:.0} ms on {}",
+                maps.join(", "),
+                report.size,
+                report.backend
+            ));
             if let Some(id) = &self.options.node {
                 entry["node"] = node_entry(id, &report.node_values);
                 let [least, mean, greatest] = ["min", "mean", "max"].map(|figure| &entry["node"][figure]);
-                console::note(format_args!("{}: least {least}, mean {mean}, greatest {greatest}", console::escaped(id)));
+                console::note(format_args!(
+                    "{}: least {least}, mean {mean}, greatest {greatest}",
+                    console::escaped(id)
+                ));
             }
         });
         Ok(entry)

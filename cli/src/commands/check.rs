@@ -27,7 +27,8 @@ pub fn run(args: &CheckArgs) -> Result<(), Failure> {
     let (mut entries, mut failures) = (Vec::new(), Vec::new());
     for Loaded { origin, graph, .. } in input::graphs(&args.inputs, &args.graph)? {
         let mut entry = json!({});
-        let checked = graph.and_then(|graph| Checked::new(graph, &options, &baker).map_err(|error| origin.failure(&error)));
+        let checked =
+            graph.and_then(|graph| Checked::new(graph, &options, &baker).map_err(|error| origin.failure(&error)));
         let result = checked.and_then(|checked| {
             entry = checked.json();
             if !args.json {
@@ -73,7 +74,8 @@ impl Checked {
     }
 
     fn text(&self, origin: &Origin) -> String {
-        let params: Vec<String> = self.graph.material().into_iter().flat_map(Material::params).map(param_text).collect();
+        let params: Vec<String> =
+            self.graph.material().into_iter().flat_map(Material::params).map(param_text).collect();
         let alpha = match self.graph.alpha() {
             Alpha::Mask { cutoff } => format!("cut out below {cutoff}"),
             Alpha::Blend => "blended".to_owned(),
@@ -91,7 +93,8 @@ impl Checked {
             ("ops", self.ops.to_string()),
         ];
         let warnings = self.warnings.iter().map(|warning| ("warning", warning.clone()));
-        let line = |(name, value): (&str, String)| format!("  {:<15}{}\n", format!("{name}:"), console::escaped(&value));
+        let line =
+            |(name, value): (&str, String)| format!("  {:<15}{}\n", format!("{name}:"), console::escaped(&value));
         format!("{origin}: valid\n{}", facts.into_iter().chain(warnings).map(line).collect::<String>())
     }
 
@@ -127,6 +130,8 @@ fn seam_warning(baker: &Baker, material: &Material, max_ops: usize) -> Option<St
             "output: it does not tile: {:.0}% of the texels differ one repeat apart, since a Uv node is used as a value",
             share * 100.0
         )),
-        Err(error) => Some(format!("output: a Uv node is used, and the outputs could not be compared one repeat apart: {error}")),
+        Err(error) => {
+            Some(format!("output: a Uv node is used, and the outputs could not be compared one repeat apart: {error}"))
+        }
     }
 }

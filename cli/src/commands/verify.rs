@@ -27,7 +27,8 @@ pub fn run(args: &VerifyArgs) -> Result<(), Failure> {
                     Some(backends) => backends,
                     unopened => unopened.insert(at_hand(args.backend, adapter.as_deref())?),
                 };
-                let compared = backends.iter().map(|backend| verify(origin, programs, &**backend, args.json, &mut results));
+                let compared =
+                    backends.iter().map(|backend| verify(origin, programs, &**backend, args.json, &mut results));
                 failures.extend(compared.filter_map(Result::err));
             }
             Failure::gather(failures)
@@ -50,7 +51,9 @@ fn check_memory(origin: &Origin, program: &Verified) -> Result<(), Failure> {
     let interpreted = Interpreter.compile(program, Parallelism::Inline).map_err(Failure::failed)?;
     let needed = interpreted.peak_memory(Parallelism::Pool.threads());
     match memory::available().filter(|&free| needed > free) {
-        Some(free) => Err(origin.refusal(format!("it needs {} MiB of memory, and {} MiB is free", needed >> 20, free >> 20))),
+        Some(free) => {
+            Err(origin.refusal(format!("it needs {} MiB of memory, and {} MiB is free", needed >> 20, free >> 20)))
+        }
         None => Ok(()),
     }
 }
@@ -74,13 +77,20 @@ fn at_hand(asked: BackendName, adapter: Option<&str>) -> Result<Vec<Box<dyn Back
     Ok(opened)
 }
 
-fn verify(origin: &Origin, programs: &[Verified], backend: &dyn Backend, json: bool, results: &mut Vec<Value>) -> Result<(), Failure> {
+fn verify(
+    origin: &Origin,
+    programs: &[Verified],
+    backend: &dyn Backend,
+    json: bool,
+    results: &mut Vec<Value>,
+) -> Result<(), Failure> {
     let name = backend.name();
-    let (status, fault) = match programs.iter().find_map(|program| compare(program, backend, Parallelism::Pool).transpose()) {
-        None => ("identical", None),
-        Some(Ok(mismatch)) => ("different", Some(format!("{name} differs from interp: {mismatch}"))),
-        Some(Err(error)) => ("failed", Some(format!("{name}: {error}"))),
-    };
+    let (status, fault) =
+        match programs.iter().find_map(|program| compare(program, backend, Parallelism::Pool).transpose()) {
+            None => ("identical", None),
+            Some(Ok(mismatch)) => ("different", Some(format!("{name} differs from interp: {mismatch}"))),
+            Some(Err(error)) => ("failed", Some(format!("{name}: {error}"))),
+        };
     results.push(json!({"name": origin.name(), "backend": name, "status": status, "error": fault}));
     match fault {
         Some(fault) => Err(Failure::failed(format!("{origin}: {fault}"))),

@@ -38,7 +38,11 @@ impl Origin {
     pub fn failure(&self, error: &BakeError) -> Failure {
         let is_input = matches!(
             error,
-            BakeError::Graph(_) | BakeError::Memory { .. } | BakeError::Lattice { .. } | BakeError::Resolution(_) | BakeError::Unsupported(_)
+            BakeError::Graph(_)
+                | BakeError::Memory { .. }
+                | BakeError::Lattice { .. }
+                | BakeError::Resolution(_)
+                | BakeError::Unsupported(_)
         );
         // A path in a library's graph carries on from the graph's own.
         let joint = if self.key.is_some() && matches!(error, BakeError::Graph(_)) { "." } else { ": " };

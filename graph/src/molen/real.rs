@@ -133,7 +133,11 @@ impl<'b> Real<'b> {
         let [start, end] = [from, from + span].map(with_the_same_byte);
         let per_texel = |share: Term<'b>| {
             let between = Field(share) * span + f64::from(start);
-            if span as f32 + start == end { between } else { Field(share).at_least(1.0).select(Exact(end.into()), between) }
+            if span as f32 + start == end {
+                between
+            } else {
+                Field(share).at_least(1.0).select(Exact(end.into()), between)
+            }
         };
         self.map(|share| share * span + from, per_texel)
     }
@@ -148,7 +152,8 @@ impl<'b> Real<'b> {
 fn with_the_same_byte(x: f64) -> f32 {
     let (nearest, byte) = (x as f32, (x.clamp(0.0, 1.0) * 255.0 + 0.5) as u8);
     let keeps_byte = |candidate: &f32| (candidate.clamp(0.0, 1.0) * 255.0 + 0.5) as u8 == byte;
-    let outwards = std::iter::successors(Some([nearest; 2]), |[below, above]| Some([below.next_down(), above.next_up()]));
+    let outwards =
+        std::iter::successors(Some([nearest; 2]), |[below, above]| Some([below.next_down(), above.next_up()]));
     outwards.take(8).flatten().find(keeps_byte).unwrap_or(nearest)
 }
 
