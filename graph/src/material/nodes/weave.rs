@@ -25,14 +25,12 @@ pub enum WeavePattern {
     Twill {
         /// The threads in one repeat: at least 3.
         #[serde(deserialize_with = "whole")]
-        #[serde(deserialize_with = "crate::material::reading::whole")]
         step: u32,
     },
     /// Long floats of warp, bound at scattered points.
     Satin {
         /// The threads in one repeat: 5, or at least 7.
         #[serde(deserialize_with = "whole")]
-        #[serde(deserialize_with = "crate::material::reading::whole")]
         step: u32,
     },
 }
