@@ -60,6 +60,11 @@ impl<'a> Bake<'a> {
         Self { cache: Some(cache), ..self }
     }
 
+    /// What is known before the bake runs: its size, ops, planes and warnings.
+    pub fn report(&self) -> &Report {
+        &self.report
+    }
+
     /// The name and format of each map, in the order in which they are given.
     pub fn maps(&self) -> impl Iterator<Item = (&str, Format)> {
         self.whole.surface.maps.iter().map(|(name, format)| (name.as_str(), *format))

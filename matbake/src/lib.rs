@@ -26,8 +26,31 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
+//! A material graph can be read from RON or JSON, or written with its builder from the [`nodes`].
+//! Building it checks that it tiles:
+//!
+//! ```
+//! use matbake::nodes::{Blur, Bricks, Colorize, Noise};
+//! use matbake::{Baker, Graph, MaterialGraph, Options, PbrOutput, Resources};
+//!
+//! let wall = MaterialGraph::builder("game:wall")
+//!     .node("clay", Noise::perlin().period(8).octaves(4))
+//!     .output(
+//!         PbrOutput::new()
+//!             .base_color(Colorize::new("clay").gradient([(0.3, [0.2, 0.04, 0.02]), (0.7, [0.4, 0.12, 0.05])]))
+//!             .height(Blur::new(Bricks::new().rows(8)).radius(0.005))
+//!             .normal_strength(0.01),
+//!     )
+//!     .build()?;
+//!
+//! let baker = Baker::new(&Resources::default())?;
+//! let (textures, _) = baker.prepare(&Graph::from(wall), &Options::default())?.textures()?;
+//! assert!(textures.iter().map(|texture| &texture.map).eq(["base", "normal", "orm", "height"]));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
 //! The library never touches the disk. [`Bake::write_files`] streams each map into a writer of yours,
-//! band by band, so that even the largest image takes little memory:
+//! band by band. Each is a PNG, but for a material's emissive map, which is an EXR:
 //!
 //! ```no_run
 //! # use matbake::{Baker, Graph, Options, Resources};
@@ -44,8 +67,11 @@
 //! | `jit` | on | [`Backend::Cranelift`] |
 //! | `gpu` | on | [`Backend::Gpu`] |
 
-pub use matbake_bake::{Backend, Bake, BakeError, Baker, Options, Progress, Report, Resources, Size, Texture, Timings};
-pub use matbake_graph::nodes::{self, BlendMode, Channel, MathOp, SlopeMode};
+pub use matbake_bake::{
+    Backend, Bake, BakeCache, BakeError, Baker, Format, Options, Progress, Report, Resources, Size, Spread, Texture,
+    Timings, bake, planes,
+};
+pub use matbake_graph::nodes::{self, BlendMode, Channel, MathOp, ShapeKind, SlopeMode};
 pub use matbake_graph::{
     Alpha, Exposure, Graph, GraphError, GraphFile, GraphWarning, Input, MAX_PERIOD, Material, MaterialGraph,
     MaterialGraphBuilder, MaterialGraphLibrary, Param, ParamValue, PbrOutput, Period, Signal, StrandLayer,
