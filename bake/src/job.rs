@@ -51,6 +51,9 @@ impl Job {
     fn of_plan(plan: Plan, maps: &[&str], is_material: bool) -> Result<Self, BakeError> {
         let Plan { size, planes, expr, ports, relief, cut_flag, warnings, .. } = plan;
         let recipes = Recipes::new(&planes)?;
+        // A constant that a plane shares with the maps would otherwise reorder their ops when it
+        // changes, and the cache would miss their kernel.
+        let expr = if planes.is_empty() { expr } else { expr.canonical() };
         let (expr, mut reads) = recipes.localise(expr)?;
         let relief = relief.map(|relief| {
             reads.push(recipes.of_plan(relief.plane)?);

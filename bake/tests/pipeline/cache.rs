@@ -65,7 +65,8 @@ fn the_budget_evicts_what_was_used_longest_ago() {
 
 #[test]
 fn a_cache_too_small_for_the_bake_still_bakes() {
-    for budget in [0, 5000, 20_000] {
+    // The four planes that the maps read take 13,312 bytes.
+    for budget in [0, 5000, 13_000] {
         let cache = BakeCache::new(budget);
         rebake(&slate_with(&[]), 32, &cache);
         assert!(rebake(&slate_with(&[]), 32, &cache).planes_computed > 0 && cache.bytes() <= budget);
