@@ -6,7 +6,7 @@ use matbake_ir::{Size, Type, Verified};
 
 use super::Dice;
 use super::kernel::{MOSTLY_SLOW, MOSTLY_TEXELS, Writer};
-use super::pool::{KnownPlane, Pool};
+use super::pool::{KnownPlane, Pool, Rate};
 use crate::inputs;
 use crate::sketch::Sketch;
 
@@ -64,6 +64,10 @@ fn write_pass(dice: &mut Dice, sketch: &Sketch, planes: &[KnownPlane], pass: u32
     let rate_weights = if size.height > 5 && dice.percent(35) { MOSTLY_SLOW } else { MOSTLY_TEXELS };
     let pool = Pool::new(sketch, planes, dice);
     let mut writer = Writer { dice, sketch, planes, pool, edge_percent, rate_weights };
+    // A short program would often leave its inputs unread.
+    if pass == 0 && !planes.is_empty() {
+        writer.read_plane(Rate::TEXEL);
+    }
     write_body(&mut writer, MAX_WORK / size.texels() as u32);
 
     let mut results: Vec<_> = (0..writer.dice.roll(1..=3)).map(|_| writer.result()).collect();
