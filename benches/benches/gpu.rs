@@ -21,7 +21,10 @@ fn main() -> Result<(), BackendError> {
     options.adapter = std::env::var("MATBAKE_ADAPTER").ok();
     let start = Instant::now();
     let gpu = match Gpu::open(&options) {
-        Err(BackendError::Unavailable(cause)) => return Ok(println!("No GPU to measure: {cause}")),
+        Err(BackendError::Unavailable(cause)) => {
+            println!("No GPU to measure: {cause}");
+            return Ok(());
+        }
         opened => opened?,
     };
     let (adapter, cores) = (gpu.adapter(), Pool.threads());

@@ -130,6 +130,9 @@ impl<'b> Real<'b> {
     /// The share is often 0 or 1 over whole areas, so those give what they give in `f64`.
     pub fn share_between(self, from: f64, to: f64) -> Self {
         let span = to - from;
+        if span == 0.0 {
+            return Exact(from);
+        }
         let [start, end] = [from, from + span].map(with_the_same_byte);
         let per_texel = |share: Term<'b>| {
             let between = Field(share) * span + f64::from(start);
