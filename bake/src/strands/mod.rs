@@ -17,6 +17,8 @@ use crate::BakeError;
 
 /// The most texel visits that drawing a layer may take: a minute or two on one thread.
 const MOST_WORK: u64 = 1 << 34;
+/// The strands that a thread takes at a time.
+const BATCH: usize = 4096;
 
 /// The threads to work on, and whether to go on.
 #[derive(Clone, Copy)]

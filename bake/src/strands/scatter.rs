@@ -5,7 +5,7 @@ use std::f32::consts::{FRAC_PI_2, PI};
 use matbake_graph::StrandLayer;
 use matbake_graph::plan::{Field, Scatter, Site, StrandInputs};
 
-use super::{Host, filled};
+use super::{BATCH, Host, filled};
 use crate::BakeError;
 
 // What is added to the seed for each of a strand's random numbers.
@@ -21,8 +21,6 @@ const FACING: u32 = 0x7feb_352d;
 const SINK: u32 = 0x846c_a68b;
 const TINT: u32 = 0x9e37_79b1;
 
-/// The strands that a thread makes between two looks at whether to stop.
-const BATCH: usize = 4096;
 /// The sort key of a site where nothing grows. No rank has these bits.
 const BARE: u64 = u64::MAX;
 

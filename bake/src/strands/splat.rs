@@ -5,12 +5,13 @@ use matbake_ir::{Size, domain};
 
 use super::scatter::Strand;
 use super::trail::{Disc, Run, View};
-use super::{Host, filled};
+use super::{BATCH, Host, filled};
 use crate::BakeError;
 
 /// Few enough rows for a band's sums to stay in cache, since strands come in no order of place.
 const BAND_ROWS: u32 = 32;
-const BATCH: usize = 4096;
+/// The texel visits between two looks at whether to stop, each of which may take a lock.
+const WORK_BETWEEN_CHECKS: u64 = 1 << 22;
 
 /// The most bytes that a splat holds, beside its strands and its result.
 pub(super) fn memory(strands: usize, size: Size, threads: usize) -> u64 {
@@ -70,8 +71,13 @@ impl<'a> Stamper<'a> {
         let [across, down] = self.view.rulers;
         let mut sums = filled((across.side * band.count) as usize, Sums::default())?;
         let near = self.strands.iter().zip(&self.rows).filter(|(_, rows)| rows.meets(band, down.side));
+        let mut unchecked = 0;
         for trail in near.filter_map(|(strand, _)| self.view.trail(strand)) {
-            host.check()?;
+            unchecked += trail.work(1);
+            if unchecked > WORK_BETWEEN_CHECKS {
+                host.check()?;
+                unchecked = 0;
+            }
             let touches =
                 |&along: &f32| down.around(trail.centre(1, along), trail.radius + 1.0).0.meets(band, down.side);
             for along in trail.stops().filter(touches) {
@@ -139,6 +145,7 @@ impl Sums {
             StrandOutput::Color => mean(self.color[lane]),
             StrandOutput::Mass => self.mass,
             StrandOutput::Occlusion => self.height,
+            // The enumeration is open to other crates, but both are released together.
             _ => 0.0,
         }
     }
