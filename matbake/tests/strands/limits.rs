@@ -10,7 +10,7 @@ use crate::baking::Job;
 use crate::lawn;
 
 #[test]
-fn strands_that_would_take_hours_are_refused_at_their_layer() {
+fn strands_that_would_take_too_long_are_refused_at_their_layer() {
     // The settings are modest. It is the input that makes each disc cover the plane.
     let job = Job::new(Size::new(1024, 1024));
     let refusal = job.prepare(&job.baker(), lawn(StrandLayer::new().width(1000.0))).planes().map(drop);

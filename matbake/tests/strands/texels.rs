@@ -9,7 +9,7 @@ use crate::{OUTPUTS, u, v};
 
 const REPEAT_METRES: f32 = 2.0;
 /// As a share of the value, or of 1 if that is more.
-const BOUND: f32 = 2e-4;
+const BOUND: f32 = 1e-4;
 
 /// Every setting is off its default, and every input varies and leaves its range.
 fn meadow() -> StrandLayer {
@@ -100,7 +100,6 @@ fn assert_agrees(layer: &StrandLayer, inputs: fn([f32; 2]) -> Inputs, size: Size
     let baked = Job::new(size).outputs(layer, REPEAT_METRES);
     for (lanes, output) in baked.iter().zip(OUTPUTS) {
         let error = error(lanes, &hits, output);
-        println!("MEASURE {output:?} {size} {error:e}");
         assert!(error <= BOUND, "{output:?} at {size} is off by {error}");
     }
     baked
