@@ -87,7 +87,7 @@ impl Kind for Blend {
             BlendMode::SoftLight => (1.0 - b * 2.0) * (a * a) + a * b * 2.0,
             BlendMode::Dissolve => {
                 let cells = cx.builder().term(MAX_PERIOD as f32);
-                let grain = cx.builder().apply(Prim::Hash(DISSOLVE_SEED), [cx.uv() * cells, cells]);
+                let grain = cx.builder().apply(Prim::Hash(cx.seed(DISSOLVE_SEED)), [cx.uv() * cells, cells]);
                 return Ok(grain.at_least(opacity).select(a, b));
             }
         };
