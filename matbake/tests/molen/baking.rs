@@ -98,7 +98,7 @@ fn a_failed_write_names_its_map() {
     }
     let baker = baker(Backend::Auto, 2);
     let bake = baker.prepare(&wall(), &sized(100, 100)).unwrap();
-    let error = bake.write_png(|map| Ok(Limited(if map == "normal" { 500 } else { usize::MAX }))).unwrap_err();
+    let error = bake.write_files(|map| Ok(Limited(if map == "normal" { 500 } else { usize::MAX }))).unwrap_err();
     assert!(
         matches!(error, BakeError::Write { map, source, .. } if map == "normal" && source.kind() == io::ErrorKind::StorageFull)
     );
@@ -112,7 +112,7 @@ fn whole_textures_count_against_the_memory_limit_and_streamed_files_do_not() {
     let (baker, noise) = (Baker::new(&resources).unwrap(), graph(chain("noise", "invert", 1)));
     let bake = || baker.prepare(&noise, &sized(1024, 1024)).unwrap();
     assert!(matches!(bake().textures(), Err(BakeError::Memory { needed, .. }) if needed >= 4 << 20));
-    bake().write_png(|_| Ok(io::sink())).unwrap();
+    bake().write_files(|_| Ok(io::sink())).unwrap();
 }
 
 #[test]
@@ -164,5 +164,44 @@ fn flat_areas_round_as_f64_does() {
         let (a, b) = (f64::from(code) / 255.0, 33.0 / 255.0);
         let expected = ((a + (b - a) * 0.5) * 255.0 + 0.5).floor() as u8;
         assert_eq!(textures(&baker, &graph, &Options::default())[0].bytes[0], expected, "{code}");
+    }
+}
+
+/// The first and last texel of a row, where a field that is 0 on the left and 1 on the right feeds `nodes`.
+fn flat_ends(nodes: &[serde_json::Value]) -> [u8; 2] {
+    let step = [
+        json!({"id": "u", "type": "gradient", "params": {}}),
+        json!({"id": "in", "type": "levels", "input": "u", "params": {"inMin": 0.4, "inMax": 0.6}}),
+    ];
+    let bytes =
+        &textures(&baker(Backend::Interp, 1), &graph([&step, nodes].concat().into()), &Options::default())[0].bytes;
+    [bytes[0], bytes[4 * 15]]
+}
+
+#[test]
+fn the_flat_ends_of_levels_are_those_of_f64() {
+    let byte = |x: f64| (x * 255.0 + 0.5) as u8;
+    for (from, to) in (0..=10).flat_map(|from| (0..=10).map(move |to| (f64::from(from) / 10.0, f64::from(to) / 10.0))) {
+        let levels =
+            |id: &str| json!({"id": id, "type": "levels", "input": "in", "params": {"outMin": from, "outMax": to}});
+        let ends = [from, from + (to - from)];
+        assert_eq!(flat_ends(&[levels("out")]), ends.map(byte), "{from} to {to}");
+        let hard = json!({"id": "out", "type": "threshold", "input": "mapped", "params": {"smoothness": 0}});
+        assert_eq!(flat_ends(&[levels("mapped"), hard]), ends.map(|end| byte((end >= 0.5).into())), "{from} to {to}");
+    }
+}
+
+#[test]
+fn edges_and_ranges_beyond_f32_keep_their_meaning() {
+    for (kind, params, expected) in [
+        ("threshold", json!({"edge": 1.000_000_000_5, "smoothness": 1e-9}), [0, 40]),
+        ("threshold", json!({"edge": 1e-31, "smoothness": 0}), [0, 255]),
+        ("levels", json!({"inMin": -1e20, "inMax": 3e20}), [64, 64]),
+    ] {
+        assert_eq!(
+            flat_ends(&[json!({"id": "out", "type": kind, "input": "in", "params": params})]),
+            expected,
+            "{params}"
+        );
     }
 }
