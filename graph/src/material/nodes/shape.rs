@@ -54,7 +54,7 @@ node! {
             set length: f32 = 0.5, Unit;
             /// The height of a gear's teeth, in UV, up to size.
             set depth: f32 = 0.1, Unit;
-            /// The radius of the corners of a box, polygon or star, in UV, up to size.
+            /// The radius of a box's corners, in UV, up to size. A polygon or a star only swells, and stays sharp.
             set round: f32 = 0.0, Unit;
             /// Above 0, only a wall this thick is left inside the outline, in UV.
             set hollow: f32 = 0.0, Unit;
