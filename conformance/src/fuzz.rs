@@ -10,12 +10,14 @@ use matbake_ir::{Backend, Parallelism, Program, Verified};
 
 use crate::compare::{check, first_difference, locate};
 use crate::fault::catching;
-use crate::generate::lower_graph;
+use crate::generate::{lower_graph, lower_material};
 use crate::shrink::shrink_while;
-use crate::{Fault, check_optimiser, random_graph, random_program, shrink};
+use crate::{Fault, check_optimiser, random_graph, random_material, random_program, shrink};
 
-/// One case in this many is a graph. Graphs cost several times what programs do.
+/// Of this many cases, one is a molen graph and one a material. Graphs cost several times what programs do.
 const GRAPH_EVERY: u64 = 10;
+const MOLEN: u64 = 9;
+const MATERIAL: u64 = 4;
 
 /// One case in this many runs on several threads. It shares no factor with [`GRAPH_EVERY`].
 const POOL_EVERY: u64 = 3;
@@ -133,8 +135,9 @@ impl Fuzzer {
 
     fn run_case(&self, case: u64, backend: &dyn Backend) -> (Option<Verified>, Option<Finding>) {
         let finding = |fault, program| Finding { seed: self.seed, case, fault, program };
-        let made = catching(|| match case % GRAPH_EVERY + 1 {
-            GRAPH_EVERY => lower_graph(&random_graph(self.seed, case), None),
+        let made = catching(|| match case % GRAPH_EVERY {
+            MOLEN => lower_graph(&random_graph(self.seed, case), None),
+            MATERIAL => material_program(self.seed, case),
             _ => Ok(random_program(self.seed, case)),
         });
         let program = match made {
@@ -145,6 +148,13 @@ impl Fuzzer {
         let failure = optimiser_failure(&program).or_else(|| backend_failure(&program, backend, parallelism));
         (Some(program), failure.map(|(fault, shrunk)| finding(fault, shrunk.program().clone())))
     }
+}
+
+/// A material with strands has several programs. The cases take them in turn.
+fn material_program(seed: u64, case: u64) -> Result<Verified, Fault> {
+    let material = random_material(seed, case);
+    let mut programs = lower_material(&material.library, &material.options)?;
+    Ok(programs.swap_remove((case / GRAPH_EVERY % programs.len() as u64) as usize))
 }
 
 fn optimiser_failure(program: &Verified) -> Option<(Fault, Verified)> {

@@ -28,7 +28,7 @@ mod suite;
 pub use compare::{Mismatch, compare};
 pub use fault::Fault;
 pub use fuzz::{Event, Finding, FuzzReport, Fuzzer};
-pub use generate::{random_graph, random_program};
+pub use generate::{MaterialCase, random_graph, random_material, random_program};
 pub use inputs::with_inputs;
 pub use optimiser::check_optimiser;
 pub use shrink::shrink;

@@ -4,15 +4,18 @@ mod dice;
 pub(crate) mod edges;
 mod graph;
 mod kernel;
+pub(crate) mod material;
 mod pool;
 mod program;
 mod sources;
 
 use matbake_bake::Options;
-use matbake_graph::Graph;
+use matbake_graph::{Graph, MaterialGraphLibrary};
 use matbake_ir::{Size, Verified};
+use serde_json::json;
 
 pub(crate) use self::dice::Dice;
+pub use self::material::MaterialCase;
 use crate::Fault;
 
 /// A small, well-typed program that depends on nothing but the two numbers and this crate's version.
@@ -26,6 +29,20 @@ pub fn random_program(seed: u64, case: u64) -> Verified {
 /// crate's version.
 pub fn random_graph(seed: u64, case: u64) -> String {
     graph::generate(&mut Dice::new(seed, case)).to_string()
+}
+
+/// A small, valid material graph that depends on nothing but the two numbers and this crate's version.
+///
+/// Any node may be in it. Those that a bake refuses are there unread.
+pub fn random_material(seed: u64, case: u64) -> MaterialCase {
+    material::generate(&mut Dice::new(seed, case))
+}
+
+/// The programs of a material that is known to be valid, under [`MaterialCase::KEY`].
+pub(crate) fn lower_material(library: &MaterialGraphLibrary, options: &Options) -> Result<Vec<Verified>, Fault> {
+    let refused = |error: String| Fault::Compiler(format!("a valid graph was refused: {error}\n{}", json!(library)));
+    let material = library.build(MaterialCase::KEY).map_err(|error| refused(error.to_string()))?;
+    matbake_bake::programs(&Graph::from(material), options).map_err(|error| refused(error.to_string()))
 }
 
 /// The program of a graph that is known to be valid.

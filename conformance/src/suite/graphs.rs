@@ -8,7 +8,7 @@ use crate::fault::catching;
 use crate::generate::lower_graph;
 
 /// Two bands and a ragged edge. The examples' own sizes would only take longer.
-const SIZE: Size = Size::new(69, 37);
+pub(super) const SIZE: Size = Size::new(69, 37);
 
 macro_rules! examples {
     ($($name:literal),*) => {

@@ -2,6 +2,7 @@
 
 mod graphs;
 mod loops;
+mod materials;
 mod memory;
 mod ops;
 mod shapes;
@@ -56,7 +57,7 @@ impl fmt::Display for SuiteReport {
     }
 }
 
-/// Runs every op, every molen node and every example graph on `backend`, against the interpreter.
+/// Runs every op, every node of both formats and every example graph on `backend`, against the interpreter.
 ///
 /// Each case is compiled once and run twice: on one thread, and on a pool that the suite starts.
 pub fn run_suite(backend: &dyn Backend) -> SuiteReport {
@@ -65,6 +66,7 @@ pub fn run_suite(backend: &dyn Backend) -> SuiteReport {
         let programs = programs().into_iter().map(|(name, program)| report(name, run_case(&program, backend)));
         let graphs = graphs::cases()
             .into_iter()
+            .chain(materials::cases())
             .map(|(name, program)| report(name, program.and_then(|program| run_case(&program, backend))));
         let stopping = report("sink/stop".into(), catching(|| stopping::run(backend)));
         SuiteReport { cases: programs.chain(graphs).chain([stopping]).collect() }

@@ -6,8 +6,11 @@ mod backends;
 mod flawed;
 mod fuzzer;
 mod generators;
+mod materials;
 mod misbehaving;
 mod mismatches;
+mod tiling;
+mod wiring;
 
 use std::path::{Path, PathBuf};
 

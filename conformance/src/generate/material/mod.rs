@@ -1,0 +1,64 @@
+//! Random material graphs, drawn from the nodes' descriptions.
+//!
+//! A new node is drawn as soon as it is declared. It needs a row in `settings.rs` only if most
+//! draws of a field would be invalid or blank.
+
+mod draft;
+mod settings;
+
+use matbake_bake::Options;
+use matbake_graph::{GraphError, Material, MaterialGraphLibrary};
+use matbake_ir::Size;
+
+use self::draft::Draft;
+pub(crate) use self::draft::typed;
+pub(crate) use self::settings::settings;
+use super::Dice;
+
+/// No node has more cells than this, so that a bake can be small.
+pub(crate) const MAX_LATTICE: u32 = 32;
+
+/// A generated material, and how to bake it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct MaterialCase {
+    /// The graph, under [`MaterialCase::KEY`], and its subgraphs.
+    pub library: MaterialGraphLibrary,
+    /// A small size that holds the graph's lattice, and a seed.
+    pub options: Options,
+}
+
+impl MaterialCase {
+    /// The graph's key in the library.
+    pub const KEY: &str = "main";
+
+    /// Builds the graph.
+    ///
+    /// # Errors
+    /// Only if matbake or the generator is at fault.
+    pub fn build(&self) -> Result<Material, GraphError> {
+        self.library.build(Self::KEY)
+    }
+}
+
+pub(super) fn generate(dice: &mut Dice) -> MaterialCase {
+    let mut library = MaterialGraphLibrary::new();
+    for number in 0..dice.weighted(&[(15, 0), (4, 1), (1, 2)]) {
+        let (inputs, nodes) = (dice.roll(0..=2), dice.roll(1..=3));
+        let mut draft = Draft::new(dice, &library, &format!("part:{number}"));
+        (0..inputs).for_each(|_| draft.add_input());
+        draft.grow(nodes);
+        library.insert(draft.finish());
+    }
+    let nodes = dice.roll(2..=7);
+    let mut draft = Draft::new(dice, &library, MaterialCase::KEY);
+    draft.grow(nodes);
+    library.insert(draft.finish());
+
+    let lattice = library.build(MaterialCase::KEY).map_or([MAX_LATTICE; 2], |material| material.finest_lattice());
+    let [width, height] = lattice.map(|cells| cells.max(8) + dice.roll(0..=9));
+    let mut options = Options::default();
+    options.size = Some(Size::new(width, height));
+    options.seed = if dice.percent(30) { 0 } else { u64::from(dice.bits()) << dice.roll(0..=32) };
+    MaterialCase { library, options }
+}

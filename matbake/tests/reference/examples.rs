@@ -1,0 +1,165 @@
+//! What the reference shows of each node.
+
+use matbake_graph::MaterialGraphLibrary;
+use matbake_graph::nodes::Node;
+
+/// The library that each example is added to, in the graph with the key [`GRAPH`].
+pub const STAGE: &str = include_str!("stage.ron");
+pub const GRAPH: &str = "examples";
+
+const PICTURED: &[&str] = &[
+    // Generators
+    "Uv(())",
+    "Noise((period: (8, 8), seed: 1))",
+    "Noise((kind: Perlin, period: (8, 8)))",
+    "Noise((kind: Perlin, period: (2, 8), octaves: 4, persistence: 0.7))",
+    "Voronoi(())",
+    "Voronoi((output: Cell))",
+    "Voronoi((output: Edge))",
+    "Voronoi((output: Border, width: 0.1))",
+    "Voronoi((output: Cell, metric: Manhattan))",
+    "Bricks((mortar: 0.05))",
+    "Bricks((output: Bevel, bevel: 0.25))",
+    "Bricks((output: Id, rows: 8, columns: 3, offset: 0.25))",
+    "Bricks((output: Fill))",
+    "Bricks((mortar: 0.05, round: 0.3))",
+    "Bricks((mortar: 0.05, corner: 0.3))",
+    "Tiles((output: Bevel))",
+    "Tiles((pattern: Hex, output: Bevel))",
+    "Tiles((pattern: Herringbone, rows: 8, columns: 8, output: Id))",
+    "Pattern((kind: Checker, x: 4, y: 4, mix: Difference))",
+    "Pattern((kind: Stripes, x: 6, y: 2, mix: Average))",
+    "Pattern((kind: Sine, x: 3, y: 3))",
+    "Pattern((kind: Triangle, x: 3, y: 3, mix: Min))",
+    "Shape(())",
+    "Shape((kind: Box, round: 0.15, hollow: 0.12, edge: 0.02))",
+    "Shape((kind: Polygon, edge: 0.02))",
+    "Shape((kind: Star, sides: 7, edge: 0.02))",
+    "Shape((kind: Capsule, size: 0.15, edge: 0.02))",
+    "Shape((kind: Gear, sides: 10, edge: 0.02))",
+    "Scratches((width: 0.012))",
+    "Scratches((count: 64, length: 0.3, width: 0.01, angle: 30.0, angle_spread: 8.0))",
+    "Weave((output: Height))",
+    "Weave((pattern: Twill(step: 4), output: Warp))",
+    "Weave((x: 10, y: 10, pattern: Satin(step: 5), output: Id))",
+    // Resamplers
+    r#"Transform((input: Node("star"), scale: (2.0, 3.0)))"#,
+    r#"Transform((input: Node("star"), rotate: 90.0, translate: (0.3, 0.0)))"#,
+    r#"Warp((input: Node("grid"), offset: Node("clouds"), amount: 0.15))"#,
+    r#"DirectionalWarp((input: Node("grid"), angle: Node("clouds"), amount: 0.04))"#,
+    r#"IntensityWarp((input: Node("grid"), intensity: Node("cells"), angle: 0.25, amount: 0.15))"#,
+    r#"GradientWarp((input: Node("grid"), height: Node("clouds"), amount: 0.008))"#,
+    r#"Mirror((input: Node("paint")))"#,
+    r#"Kaleidoscope((input: Node("paint")))"#,
+    r#"Kaleidoscope((input: Node("paint"), count: 6))"#,
+    r#"Tile((input: Node("star"), count: (3, 3)))"#,
+    r#"Tile((input: Node("star"), overlap: 0.5, scale_variation: 0.6, rotation_variation: 1.0, opacity_variation: 0.7))"#,
+    r#"CircleMap((input: Node("wall"), inner: 0.15, turns: 4))"#,
+    r#"CircleSplatter((input: Node("star"), radius: 0.32, scale: 0.25, face_centre: true))"#,
+    // Adjusters
+    r#"Levels((input: Node("clouds"), in_low: 0.4, in_high: 0.65))"#,
+    r#"Curve((input: Node("ramp"), points: [(0.0, 0.0), (0.3, 0.9), (0.6, 0.2), (1.0, 1.0)]))"#,
+    r#"Colorize((input: Node("wall"), gradient: [(position: 0.0, color: (0.6, 0.6, 0.5)), (position: 1.0, color: (0.4, 0.06, 0.03))]))"#,
+    r#"Adjust((input: Node("paint"), hue: 120.0))"#,
+    r#"Adjust((input: Node("paint"), saturation: 0.3, contrast: 0.7))"#,
+    r#"Invert((input: Node("wall")))"#,
+    r#"Clamp((input: Node("ramp"), low: Const(Float(0.3)), high: Const(Float(0.7))))"#,
+    r#"HeightToMask((input: Node("clouds"), low: 0.5, high: 0.6, softness: 0.02))"#,
+    r#"SdfMask((input: Inline(Shape((kind: Gear, output: Distance))), edge: 0.15))"#,
+    // Combiners
+    r#"Blend((a: Node("paint"), b: Node("star"), opacity: Node("ramp")))"#,
+    r#"Blend((mode: Multiply, a: Node("paint"), b: Node("star")))"#,
+    r#"Blend((mode: Overlay, a: Node("paint"), b: Node("star")))"#,
+    r#"Blend((mode: Difference, a: Node("paint"), b: Node("star")))"#,
+    r#"Blend((mode: Dissolve, a: Node("paint"), b: Node("star"), opacity: Node("ramp")))"#,
+    r#"Math((op: Mul, a: Node("wall"), b: Node("ramp")))"#,
+    r#"Math((op: Step, a: Node("ramp"), b: Node("clouds")))"#,
+    r#"Mix((a: Node("cells"), b: Node("wall"), t: Node("ramp")))"#,
+    r#"Switch((condition: Node("star"), on_true: Node("paint"), on_false: Node("grid")))"#,
+    r#"Decompose((input: Node("paint"), channel: G))"#,
+    r#"Combine((r: Node("star"), g: Node("ramp"), b: Node("grid")))"#,
+    r#"Combine2((u: Node("star"), v: Node("ramp")))"#,
+    r#"Direction((input: Node("ramp")))"#,
+    r#"Direction((input: Node("wall"), source: Slope))"#,
+    r#"SdfCombine((a: Inline(Shape((kind: Star, output: Distance))), b: Inline(Shape((size: 0.25, output: Distance)))))"#,
+    // Filters
+    r#"Blur((input: Node("star"), radius: 0.12))"#,
+    r#"Blur((input: Node("star"), kind: Directional, angle: 30.0, radius: 0.25))"#,
+    r#"Blur((input: Node("wall"), height: Node("clouds"), kind: Slope, radius: 0.06, slope_mode: Min))"#,
+    r#"OcclusionFromHeight((height: Node("star"), radius: 0.15))"#,
+    r#"Curvature((height: Node("wall"), radius: 0.03, strength: 2.0))"#,
+    r#"Curvature((height: Node("star"), kind: Blurred, radius: 0.15, strength: 2.0, output: Peaks))"#,
+    r#"EdgeDetect((input: Node("cells"), radius: 0.01, strength: 4.0))"#,
+    r#"Distance((input: Node("star"), range: 0.35))"#,
+    r#"Erode((input: Node("star"), radius: 0.05))"#,
+    r#"Dilate((input: Node("star"), radius: 0.05))"#,
+    r#"Buffer((input: Node("star"), resolution: Some(16)))"#,
+    r#"NormalFromHeight((height: Node("wall"), strength: 0.03))"#,
+    r#"StrandRelief((layer: "grass"))"#,
+    r#"StrandRelief((layer: "grass", output: Height))"#,
+    r#"StrandRelief((layer: "grass", output: Color))"#,
+    // Runtime inputs
+    "Time(())",
+    "CutFlag(())",
+    // Structure
+    r#"GraphInput((name: "tint", value_type: Color, default: Color((0.1, 0.3, 0.6))))"#,
+    r#"Subgraph((graph: "rust", inputs: {"where": Node("star")}))"#,
+    r#"Subgraph((graph: "rust", inputs: {"where": Node("wall")}, params: {"tint": Color((0.05, 0.3, 0.2))}))"#,
+];
+
+const NO_WORLD: &str = "There is no picture, since a bake has no place in the world.";
+
+/// An example of a node that has no picture, and why it has none.
+pub fn unpictured(kind: &str) -> Option<(&'static str, &'static str)> {
+    Some(match kind {
+        "WorldPos" => ("WorldPos(())", NO_WORLD),
+        "WorldNormal" => ("WorldNormal(())", NO_WORLD),
+        "Triplanar" => (r#"Triplanar((source: Node("wall"), tile_metres: 2.0))"#, NO_WORLD),
+        "WorldMask" => ("WorldMask((field: Position, threshold: 1.5))", NO_WORLD),
+        "Comment" => (r#"Comment((text: "Keep the mortar dark."))"#, "There is no picture, since it has no value."),
+        _ => return None,
+    })
+}
+
+pub struct Example {
+    /// Its picture's name.
+    pub name: String,
+    pub ron: &'static str,
+    pub node: Node,
+}
+
+impl Example {
+    pub fn new(name: String, ron: &'static str) -> Self {
+        Self { name, ron, node: parse(ron) }
+    }
+
+    /// Its picture's path from the page.
+    pub fn file(&self) -> String {
+        format!("{}/{}.png", crate::PICTURES, self.name)
+    }
+}
+
+fn parse(ron: &str) -> Node {
+    ron::from_str(ron).unwrap_or_else(|error| panic!("{error} in {ron}"))
+}
+
+pub fn stage() -> MaterialGraphLibrary {
+    ron::from_str(STAGE).unwrap()
+}
+
+/// The stage's own nodes.
+pub fn sources() -> Vec<Example> {
+    let nodes = stage().graphs.remove(GRAPH).unwrap().nodes;
+    nodes.into_iter().map(|(name, node)| Example { name, ron: STAGE, node }).collect()
+}
+
+/// The examples that have pictures, numbered within each kind.
+pub fn all() -> Vec<Example> {
+    let mut examples: Vec<Example> = Vec::new();
+    for &ron in PICTURED {
+        let kind = parse(ron).name();
+        let earlier = examples.iter().filter(|example| example.node.name() == kind).count();
+        examples.push(Example::new(format!("{kind}-{}", earlier + 1), ron));
+    }
+    examples
+}

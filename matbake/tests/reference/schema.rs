@@ -1,0 +1,177 @@
+//! The JSON Schema of a material graph or a library. It is draft 7, which editors support best.
+
+use matbake_graph::PbrOutput;
+use matbake_graph::describe::{self, FieldInfo, Form, NodeInfo, Rule, STRAND_LAYER, Variant, default_json};
+use serde_json::{Value as Json, json};
+
+use crate::wording::{prose, takes};
+
+pub fn schema() -> Json {
+    let float = || shape(Form::Float, Rule::Any);
+    let floats = |length| shape(Form::Array(&Form::Float, length), Rule::Any);
+    let text = || shape(Form::Text, Rule::Any);
+    let color = || ("Color", described(floats(3), "A colour, in linear light."));
+    let channels = ["BaseColor", "Roughness", "Metallic", "Occlusion", "Height", "Emissive", "Opacity"];
+    json!({
+        "$schema": "http://json-schema.org/draft-07/schema#",
+        "title": "A matbake material graph, or a library of them",
+        "if": { "required": ["graphs"] },
+        "then": named("Library"),
+        "else": named("Graph"),
+        "definitions": {
+            "Library": record([("graphs", described(map_of(named("Graph")), "The graphs, by key."))], &["graphs"]),
+            "Graph": graph(),
+            "Param": param(),
+            "Output": output(),
+            "StrandLayer": body(&STRAND_LAYER),
+            "Node": one_key(describe::kinds().map(|kind| (kind.name, body(kind)))),
+            "Input": one_key([
+                ("Const", described(named("Value"), "A literal.")),
+                ("Param", described(text(), "A parameter of the graph, by name.")),
+                ("Node", described(text(), "Another node, by id.")),
+                ("Inline", described(named("Node"), "A node written in place.")),
+            ]),
+            "Value": one_key([("Float", float()), color(), ("Vec2", floats(2))]),
+            "ParamValue": one_key([
+                ("Float", float()),
+                color(),
+                ("Int", json!({ "type": "integer", "minimum": i32::MIN, "maximum": i32::MAX })),
+                ("Bool", shape(Form::Flag, Rule::Any)),
+            ]),
+            "SurfaceOutput": { "anyOf": [{ "enum": channels }, one_key([("Extra", text())])] },
+            "GradientStop": record(
+                [("position", described(float(), "The input that gives this colour.")), ("color", color().1)],
+                &["position", "color"],
+            ),
+        },
+    })
+}
+
+fn graph() -> Json {
+    let metres = shape(Form::Optional(&Form::Array(&Form::Float, 2)), Rule::Positive);
+    let properties = [
+        ("id", described(name(), "The graph's name, such as `game:concrete`.")),
+        ("params", described(json!({ "type": "array", "items": named("Param") }), "Values that its user can change.")),
+        ("nodes", described(map_of(named("Node")), "Its nodes, by id.")),
+        ("output", described(named("Output"), "What it puts out.")),
+        ("strands", described(map_of(named("StrandLayer")), "Its strand layers, by name.")),
+        ("tile_metres", described(metres, "The size that one repeat was drawn for. It changes no texel.")),
+    ];
+    record(properties, &["id"])
+}
+
+fn param() -> Json {
+    let range = shape(Form::Optional(&Form::Array(&Form::Float, 2)), Rule::Any);
+    let exposure = json!({ "enum": ["Bake", "Live"], "default": "Bake" });
+    let properties = [
+        ("name", described(name(), "The name that ports read it by.")),
+        ("value", described(named("ParamValue"), "Its value.")),
+        ("range", described(range, "The least and greatest value of a `Float` or an `Int`.")),
+        ("exposure", described(exposure, "Whether a shader may change it at each frame. A bake treats both alike.")),
+    ];
+    record(properties, &["name", "value"])
+}
+
+fn output() -> Json {
+    let (input, optional) = (Form::Named("Input"), Form::Optional(&Form::Named("Input")));
+    let fields = [
+        ("base_color", input, "The albedo, in linear light."),
+        ("roughness", input, "From 0 to 1."),
+        ("metallic", input, "From 0 to 1."),
+        ("occlusion", input, "Ambient occlusion, where 1 is open."),
+        ("height", optional, "The relief, from 0 to 1. The normal map is derived from it."),
+        ("normal_strength", Form::Float, "The depth of the relief as a share of the repeat. At 0 the normal is flat."),
+        ("emissive", optional, "Light given off, which may exceed 1."),
+        ("opacity", optional, "The base colour's alpha."),
+        ("extra", Form::Map(&Form::Named("Input")), "Named masks for graphs that use this one. They are not baked."),
+    ];
+    let defaults = default_json::<PbrOutput>();
+    let field = |(name, form, doc)| property(&FieldInfo { name, doc, form, rule: Rule::AtLeast(0.0) }, &defaults);
+    record(fields.map(field), &[])
+}
+
+fn body(kind: &NodeInfo) -> Json {
+    let defaults = (kind.defaults)();
+    let ports = kind.ports.iter().map(|port| {
+        let mut schema = described(named("Input"), &format!("{} Takes: {}.", prose(port.doc), takes(port.accepts)));
+        schema["default"] = defaults[port.name].clone();
+        (port.name, schema)
+    });
+    let mut schema = record(ports.chain(kind.fields.iter().map(|field| property(field, &defaults))), &[]);
+    if defaults.is_null() {
+        schema["type"] = json!(["object", "null"]);
+    }
+    described(schema, kind.doc)
+}
+
+fn property(field: &FieldInfo, defaults: &Json) -> (&'static str, Json) {
+    let mut schema = described(shape(field.form, field.rule), field.doc);
+    if let Some(default) = defaults.get(field.name) {
+        schema["default"] = default.clone();
+    }
+    (field.name, schema)
+}
+
+fn shape(form: Form, rule: Rule) -> Json {
+    let (least, greatest, is_open) = rule.bounds();
+    match form {
+        Form::Float => {
+            let bounds = [(if is_open { "exclusiveMinimum" } else { "minimum" }, least), ("maximum", greatest)];
+            let bounds = bounds.into_iter().filter(|bound| bound.1.is_finite()).map(|(key, at)| (key, json!(at)));
+            bounds.chain([("type", json!("number"))]).collect()
+        }
+        Form::Whole => json!({ "type": "integer", "minimum": least as u32 + u32::from(is_open), "maximum": greatest as u32 }),
+        Form::Flag => json!({ "type": "boolean" }),
+        Form::Text => json!({ "type": "string" }),
+        Form::Choice(variants) => json!({ "anyOf": variants.iter().map(variant).collect::<Json>() }),
+        Form::Array(&element, length) => {
+            json!({ "type": "array", "items": shape(element, rule), "minItems": length, "maxItems": length })
+        }
+        Form::List(&element) => json!({ "type": "array", "items": shape(element, rule) }),
+        Form::Optional(&inner) => json!({ "anyOf": [shape(inner, rule), { "type": "null" }] }),
+        Form::Map(&entry) => map_of(shape(entry, rule)),
+        Form::Named(name) => named(name),
+    }
+}
+
+fn variant(variant: &Variant) -> Json {
+    let required: Vec<&str> = variant.fields.iter().map(|field| field.name).collect();
+    let fields = record(variant.fields.iter().map(|field| property(field, &Json::Null)), &required);
+    let schema = if required.is_empty() { json!({ "const": variant.name }) } else { one_key([(variant.name, fields)]) };
+    described(schema, variant.doc)
+}
+
+fn name() -> Json {
+    json!({ "type": "string", "minLength": 1 })
+}
+
+fn named(name: &str) -> Json {
+    json!({ "$ref": format!("#/definitions/{name}") })
+}
+
+fn map_of(entry: Json) -> Json {
+    json!({ "type": "object", "additionalProperties": entry })
+}
+
+fn record<'a>(properties: impl IntoIterator<Item = (&'a str, Json)>, required: &[&str]) -> Json {
+    let properties: Json = properties.into_iter().collect();
+    let mut schema = json!({ "type": "object", "properties": properties, "additionalProperties": false });
+    if !required.is_empty() {
+        schema["required"] = json!(required);
+    }
+    schema
+}
+
+/// An enumeration as Serde writes it: an object whose only key is the variant.
+fn one_key<'a>(variants: impl IntoIterator<Item = (&'a str, Json)>) -> Json {
+    let mut schema = record(variants, &[]);
+    (schema["minProperties"], schema["maxProperties"]) = (json!(1), json!(1));
+    schema
+}
+
+fn described(schema: Json, doc: &str) -> Json {
+    // Draft 7 ignores whatever stands beside a reference.
+    let mut schema = if schema.get("$ref").is_some() { json!({ "allOf": [schema] }) } else { schema };
+    schema["description"] = json!(prose(doc));
+    schema
+}
