@@ -38,7 +38,9 @@ pub(super) fn cases() -> Vec<(String, Result<Verified, Fault>)> {
             Ok(lowered.collect::<Result<Vec<_>, Fault>>()?.concat())
         });
         match programs {
-            Ok(programs) => cases.extend((0..).zip(programs).map(|(at, program)| (format!("{name}/{at}"), Ok(program)))),
+            Ok(programs) => {
+                cases.extend((0..).zip(programs).map(|(at, program)| (format!("{name}/{at}"), Ok(program))))
+            }
             Err(fault) => cases.push((name, Err(fault))),
         }
     }
@@ -165,7 +167,8 @@ mod tests {
     fn every_node_that_bakes_is_there_in_every_mode() {
         let mut missing = Vec::new();
         for kind in describe::kinds() {
-            let nodes = in_each_mode(kind).into_iter().map(|(node, _)| json!(typed::<matbake_graph::nodes::Node>(node)));
+            let nodes =
+                in_each_mode(kind).into_iter().map(|(node, _)| json!(typed::<matbake_graph::nodes::Node>(node)));
             let text = nodes.collect::<Json>().to_string();
             if !text.contains(&format!("{{\"{}\":", kind.name)) {
                 missing.push(kind.name.to_owned());
@@ -173,8 +176,12 @@ mod tests {
             }
             for field in kind.fields {
                 let Form::Choice(variants) = field.form else { continue };
-                let is_there = |name: &str| ["", "{"].iter().any(|open| text.contains(&format!("\"{}\":{open}\"{name}\"", field.name)));
-                missing.extend(variants.iter().map(|variant| variant.name).filter(|name| !is_there(name)).map(String::from));
+                let is_there = |name: &str| {
+                    ["", "{"].iter().any(|open| text.contains(&format!("\"{}\":{open}\"{name}\"", field.name)))
+                };
+                missing.extend(
+                    variants.iter().map(|variant| variant.name).filter(|name| !is_there(name)).map(String::from),
+                );
             }
         }
         assert_eq!(missing, ["Simplex", "WorldPos", "WorldNormal", "Triplanar", "WorldMask", "Comment"]);

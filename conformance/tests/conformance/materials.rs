@@ -74,7 +74,8 @@ fn every_way_of_wiring_comes_often() {
     let texts: Vec<String> = CASES.iter().map(|case| json!(case.library).to_string()).collect();
     let channels = ["base_color", "roughness", "metallic", "occlusion", "height", "emissive", "opacity", "mask"];
     let wired = channels.map(|channel| format!("\"{channel}\":{{\"Node\""));
-    let others = ["\"Inline\"", "\"Param\"", "\"Int\"", "\"Bool\"", "\"Live\"", "\"Vec2\"", "\"inputs\":{\"", "\"params\":{\""];
+    let others =
+        ["\"Inline\"", "\"Param\"", "\"Int\"", "\"Bool\"", "\"Live\"", "\"Vec2\"", "\"inputs\":{\"", "\"params\":{\""];
     for needle in wired.iter().map(String::as_str).chain(others) {
         assert!(texts.iter().filter(|text| text.contains(needle)).count() >= 30, "{needle}");
     }
@@ -85,7 +86,7 @@ fn every_way_of_wiring_comes_often() {
 #[test]
 fn outputs_of_materials_are_not_mostly_constant_or_saturated() {
     let mut resources = Resources::default();
-    resources.backend = Backend::Interpreter;
+    resources.backend = Backend::Interp;
     let baker = Baker::new(&resources).unwrap();
     let (mut lively, mut all) = (0, 0);
     for case in &CASES[..300] {
@@ -108,7 +109,8 @@ fn outputs_of_materials_are_not_mostly_constant_or_saturated() {
 /// Pinned, so that a seed and case from one platform are known to repeat on another.
 #[test]
 fn materials_are_the_same_everywhere() {
-    let described = |case: &MaterialCase| format!("{}{:?}{}", json!(case.library), case.options.size, case.options.seed);
+    let described =
+        |case: &MaterialCase| format!("{}{:?}{}", json!(case.library), case.options.size, case.options.seed);
     let text: String = CASES[..100].iter().map(described).collect();
     assert_eq!(twox_hash::XxHash64::oneshot(0, text.as_bytes()), 0);
 }

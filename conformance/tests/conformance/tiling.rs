@@ -78,7 +78,8 @@ fn rewritten(expr: &Expr, replace: impl Fn(&str, &[&str]) -> Option<String>) -> 
 fn check(expr: &Expr, plan: &Plan, may_round: bool) -> Result<(), String> {
     let (width, height) = (POINTS.width as usize, POINTS.height as usize);
     let nudged = std::cell::LazyCell::new(|| {
-        [[1.0, 1.0], [1.0, -1.0], [-1.0, 1.0], [-1.0, -1.0]].map(|signs| values(expr, plan, signs.map(|sign| sign * NUDGE), 1))
+        [[1.0, 1.0], [1.0, -1.0], [-1.0, 1.0], [-1.0, -1.0]]
+            .map(|signs| values(expr, plan, signs.map(|sign| sign * NUDGE), 1))
     });
     for (lane, image) in values(expr, plan, [-1.0; 2], 3).iter().enumerate() {
         for (at, &there) in image.iter().enumerate() {
@@ -145,7 +146,9 @@ fn unwrapped_nodes_fail() {
     let mut caught = BTreeSet::new();
     for_each_tiled_node(&CASES[..300], |kind, plan, may_round, _| {
         let unwrap = |name: &str, op: &[&str]| match op {
-            ["hash", seed, point, _] => Some(format!("{name}_period = const 0.0\n{name} = hash {seed} {point} {name}_period")),
+            ["hash", seed, point, _] => {
+                Some(format!("{name}_period = const 0.0\n{name} = hash {seed} {point} {name}_period"))
+            }
             ["fract", x] => Some(format!("{name} = max {x} {x}")),
             _ => None,
         };
@@ -153,7 +156,8 @@ fn unwrapped_nodes_fail() {
             caught.insert(kind);
         }
     });
-    let wrapping = describe::FAMILIES[..2].iter().flat_map(|(_, kinds)| kinds.iter().map(|kind| kind.name));
+    let families = describe::FAMILIES.iter().filter(|(family, _)| ["Generators", "Resamplers"].contains(family));
+    let wrapping = families.flat_map(|(_, kinds)| kinds.iter().map(|kind| kind.name));
     assert_eq!(wrapping.filter(|kind| !caught.contains(kind)).collect::<Vec<_>>(), ["Uv"]);
 }
 
@@ -163,7 +167,8 @@ fn a_faint_seam_fails() {
     let seam = |step: f32, may_round: bool| {
         let ramp = Math::new(MathOp::Mul, Decompose::new(Uv::new(), nodes::Channel::G), step);
         let warped = Warp::new(Noise::perlin().period(4), Noise::value().period(3).seed(1));
-        let material = MaterialGraph::builder("seam").node("sum", Math::new(MathOp::Add, warped, ramp)).build().unwrap();
+        let material =
+            MaterialGraph::builder("seam").node("sum", Math::new(MathOp::Add, warped, ramp)).build().unwrap();
         let plan = plan_of(&material, "sum", POINTS, 0).unwrap();
         check(&plan.expr, &plan, may_round)
     };

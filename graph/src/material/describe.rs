@@ -4,9 +4,9 @@
 
 use std::collections::BTreeMap;
 
-pub use serde::de::{Deserialize, DeserializeOwned, Deserializer};
+use serde::de::{Deserialize, DeserializeOwned, Deserializer};
 
-use super::kind::Accepts;
+pub use super::kind::Accepts;
 use super::kind::Fault;
 use super::nodes::Node;
 use super::reading::{AsField, whole};

@@ -53,7 +53,10 @@ fn regenerate() {
 #[test]
 fn the_page_and_the_schema_are_current() {
     for (file, text) in texts() {
-        assert!(fs::read_to_string(docs(file)).unwrap().lines().eq(text.lines()), "{file} is stale: run `{REGENERATE}`");
+        assert!(
+            fs::read_to_string(docs(file)).unwrap().lines().eq(text.lines()),
+            "{file} is stale: run `{REGENERATE}`"
+        );
     }
 }
 

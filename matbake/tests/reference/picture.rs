@@ -27,7 +27,7 @@ pub fn try_bake(example: &Example) -> Result<Picture, BakeError> {
     library.graphs.get_mut(examples::GRAPH).unwrap().nodes.insert("example".into(), example.node.clone());
     let graph = Graph::from(library.build(examples::GRAPH)?);
     let (mut resources, mut options) = (Resources::default(), Options::default());
-    resources.backend = Backend::Interpreter;
+    resources.backend = Backend::Interp;
     (options.size, options.node) = (Some(Size::new(SIDE * OVERSAMPLING, SIDE * OVERSAMPLING)), Some("example".into()));
     let (planes, _) = Baker::new(&resources)?.prepare(&graph, &options)?.planes()?;
     Ok(Picture::of(&planes["node"].lanes()))
@@ -38,7 +38,8 @@ impl Picture {
         let is_signed = lanes.concat().iter().any(|&value| value < -0.05);
         let code = |lane: &[f32], at: u32| {
             let (x, y) = (at % SIDE * OVERSAMPLING, at / SIDE * OVERSAMPLING);
-            let texel = |step: u32| lane[((y + step / OVERSAMPLING) * SIDE * OVERSAMPLING + x + step % OVERSAMPLING) as usize];
+            let texel =
+                |step: u32| lane[((y + step / OVERSAMPLING) * SIDE * OVERSAMPLING + x + step % OVERSAMPLING) as usize];
             let mean = (0..OVERSAMPLING.pow(2)).map(texel).sum::<f32>() / OVERSAMPLING.pow(2) as f32;
             let shown = match lanes.len() {
                 _ if is_signed => mean * 0.5 + 0.5,
@@ -65,7 +66,11 @@ impl Picture {
             writer.finish().unwrap();
             file
         };
-        [Filter::NoFilter, Filter::Up, Filter::Paeth, Filter::Adaptive].map(encode).into_iter().min_by_key(Vec::len).unwrap()
+        [Filter::NoFilter, Filter::Up, Filter::Paeth, Filter::Adaptive]
+            .map(encode)
+            .into_iter()
+            .min_by_key(Vec::len)
+            .unwrap()
     }
 
     pub fn from_png(file: &[u8]) -> Self {

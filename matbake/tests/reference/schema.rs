@@ -120,7 +120,9 @@ fn shape(form: Form, rule: Rule) -> Json {
             let bounds = bounds.into_iter().filter(|bound| bound.1.is_finite()).map(|(key, at)| (key, json!(at)));
             bounds.chain([("type", json!("number"))]).collect()
         }
-        Form::Whole => json!({ "type": "integer", "minimum": least as u32 + u32::from(is_open), "maximum": greatest as u32 }),
+        Form::Whole => {
+            json!({ "type": "integer", "minimum": least as u32 + u32::from(is_open), "maximum": greatest as u32 })
+        }
         Form::Flag => json!({ "type": "boolean" }),
         Form::Text => json!({ "type": "string" }),
         Form::Choice(variants) => json!({ "anyOf": variants.iter().map(variant).collect::<Json>() }),

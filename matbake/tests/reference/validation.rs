@@ -54,7 +54,8 @@ fn generated_graphs_and_libraries_pass() {
 #[test]
 fn examples_defaults_and_empty_nodes_pass() {
     let validator = validator();
-    let examples = crate::examples::all().into_iter().map(|example| json!({ "id": "g", "nodes": { "n": example.node } }));
+    let examples =
+        crate::examples::all().into_iter().map(|example| json!({ "id": "g", "nodes": { "n": example.node } }));
     let plain = kinds().flat_map(|kind| [graph_of(kind, (kind.defaults)()), graph_of(kind, json!({}))]);
     for document in examples.chain(plain).chain([json!(crate::examples::stage())]) {
         assert_eq!(complaint(&validator, &document), None, "{document}");
@@ -99,9 +100,10 @@ fn every_field_fails_when_misspelt_or_out_of_range() {
         let names = kind.ports.iter().map(|port| port.name).chain(kind.fields.iter().map(|field| field.name));
         let misspelt = names.map(|name| json!({ format!("{name}x"): defaults[name] }));
         let bare = kind.ports.iter().map(|port| json!({ port.name: 0.5 }));
-        let wrong = kind.fields.iter().flat_map(|field| {
-            wrong_values(field, field.form).into_iter().map(|value| json!({ field.name: value }))
-        });
+        let wrong = kind
+            .fields
+            .iter()
+            .flat_map(|field| wrong_values(field, field.form).into_iter().map(|value| json!({ field.name: value })));
         for body in misspelt.chain(bare).chain(wrong).chain([json!({ "x0": 1 })]) {
             let graph = graph_of(kind, body);
             assert!(!matbake_takes(&graph), "matbake takes {graph}");

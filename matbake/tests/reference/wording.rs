@@ -57,7 +57,9 @@ pub fn ron(form: Form, json: &Json) -> String {
         (Form::Text, _) => json.to_string(),
         (Form::Optional(_), Json::Null) => "None".to_owned(),
         (Form::Optional(&inner), _) => format!("Some({})", ron(inner, json)),
-        (Form::List(&element), Json::Array(items)) => format!("[{}]", listed(items.iter().map(|item| ron(element, item)))),
+        (Form::List(&element), Json::Array(items)) => {
+            format!("[{}]", listed(items.iter().map(|item| ron(element, item))))
+        }
         (Form::Map(&entry), Json::Object(entries)) => {
             format!("{{{}}}", listed(entries.iter().map(|(name, value)| format!("{name:?}: {}", ron(entry, value)))))
         }
@@ -71,7 +73,9 @@ pub fn plain_ron(json: &Json) -> String {
         Json::String(variant) => variant.clone(),
         Json::Array(items) => format!("({})", listed(items.iter().map(plain_ron))),
         Json::Object(entries) => match entries.iter().next() {
-            Some((variant, value)) if variant.starts_with(char::is_uppercase) => format!("{variant}({})", plain_ron(value)),
+            Some((variant, value)) if variant.starts_with(char::is_uppercase) => {
+                format!("{variant}({})", plain_ron(value))
+            }
             _ => format!("({})", listed(entries.iter().map(|(name, value)| format!("{name}: {}", plain_ron(value))))),
         },
         _ => json.to_string(),
@@ -88,7 +92,8 @@ fn the_defaults_as_shown_read_back_as_the_defaults() {
     for kind in matbake_graph::describe::kinds() {
         let defaults = (kind.defaults)();
         let ports = kind.ports.iter().map(|port| format!("{}: {}", port.name, plain_ron(&defaults[port.name])));
-        let fields = kind.fields.iter().map(|field| format!("{}: {}", field.name, ron(field.form, &defaults[field.name])));
+        let fields =
+            kind.fields.iter().map(|field| format!("{}: {}", field.name, ron(field.form, &defaults[field.name])));
         let read = |body: &str| ron::from_str::<Node>(&format!("{}(({body}))", kind.name)).unwrap();
         assert_eq!(read(&listed(ports.chain(fields))), read(""));
     }

@@ -190,8 +190,10 @@ impl<'a> Draft<'a> {
             (json!("Opacity"), output.opacity.as_ref()),
             (json!({ "Extra": "mask" }), output.extra.get("mask")),
         ];
-        let weight = |input: &matbake_graph::Input| if matches!(input, matbake_graph::Input::Const(_)) { 1 } else { 30 };
-        let bound: Vec<(u32, Json)> = channels.into_iter().filter_map(|(name, input)| Some((weight(input?), name))).collect();
+        let weight =
+            |input: &matbake_graph::Input| if matches!(input, matbake_graph::Input::Const(_)) { 1 } else { 30 };
+        let bound: Vec<(u32, Json)> =
+            channels.into_iter().filter_map(|(name, input)| Some((weight(input?), name))).collect();
         let output = self.dice.weighted(&bound);
         Some(typed(json!({ "graph": key, "params": params, "inputs": inputs, "output": output })))
     }
@@ -242,7 +244,11 @@ impl<'a> Draft<'a> {
             if !self.wired.contains(&at) || self.dice.percent(20) {
                 self.wired.push(at);
                 let id = &self.sources[at].id;
-                return if self.dice.percent(15) { json!({ "Inline": self.graph.nodes[id] }) } else { json!({ "Node": id }) };
+                return if self.dice.percent(15) {
+                    json!({ "Inline": self.graph.nodes[id] })
+                } else {
+                    json!({ "Node": id })
+                };
             }
         }
         let value_type = self.dice.pick(types);

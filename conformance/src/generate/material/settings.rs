@@ -97,9 +97,8 @@ impl Draw<'_> {
             Form::Text => json!(dice.pick(&["note", "é \"quoted\"", "🧱"])),
             Form::Choice(variants) => {
                 let variant = &variants[dice.roll(0..=variants.len() as u32 - 1) as usize];
-                let drawn = |field: &FieldInfo| {
-                    Some((field.name.to_owned(), Draw { field, ..*self }.value(dice, field.form)?))
-                };
+                let drawn =
+                    |field: &FieldInfo| Some((field.name.to_owned(), Draw { field, ..*self }.value(dice, field.form)?));
                 let fields: Map<String, Json> = variant.fields.iter().map(drawn).collect::<Option<_>>()?;
                 if fields.is_empty() { json!(variant.name) } else { json!({ variant.name: fields }) }
             }
