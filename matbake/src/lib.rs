@@ -77,3 +77,5 @@ pub use matbake_graph::{
     MaterialGraphBuilder, MaterialGraphLibrary, Param, ParamValue, PbrOutput, Period, Signal, StrandLayer,
     StrandProfile, SurfaceOutput, Value, ValueType,
 };
+#[doc(inline)]
+pub use matbake_library as stdlib;

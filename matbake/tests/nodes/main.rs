@@ -1,5 +1,7 @@
 //! Each node that needs no plane, against known values and against its formula in plain Rust.
 
+#![cfg(test)]
+
 mod cost;
 mod generators;
 mod known_values;

@@ -1,0 +1,3 @@
+//! Glazing, lights and flat utility surfaces.
+
+crate::folder! {}

@@ -1,0 +1,3 @@
+//! Roads, earth and what grows on it.
+
+crate::folder! {}

@@ -1,0 +1,3 @@
+//! Units and their joints, with no surface.
+
+crate::folder! {}

@@ -1,0 +1,54 @@
+//! The standard library: finished surfaces, and the graphs that they are built from.
+//!
+//! | keys | are |
+//! |---|---|
+//! | `library:` | finished surfaces |
+//! | `substances:` | surfaces with no layout |
+//! | `layouts:` | units and their joints, with no surface |
+//! | `weathering:` | changes to the surface that is wired in |
+//! | `patterns:` | small recipes |
+
+#![allow(dead_code, unused_imports, reason = "not every graph is written yet")]
+
+mod draft;
+mod facades;
+mod ground;
+mod layouts;
+mod masonry;
+mod metal;
+mod patterns;
+mod substances;
+mod weathering;
+mod wood;
+
+use matbake_graph::{MaterialGraph, MaterialGraphLibrary};
+
+/// Declares a folder's modules, each of which has one `graph`, and lists them as `GRAPHS`.
+macro_rules! folder {
+    ($($module:ident,)*) => {
+        $(mod $module;)*
+        pub(crate) const GRAPHS: &[fn() -> matbake_graph::MaterialGraph] = &[$($module::graph),*];
+    };
+}
+use folder;
+
+const FOLDERS: [&[fn() -> MaterialGraph]; 9] = [
+    patterns::GRAPHS,
+    weathering::GRAPHS,
+    layouts::GRAPHS,
+    substances::GRAPHS,
+    masonry::GRAPHS,
+    metal::GRAPHS,
+    wood::GRAPHS,
+    ground::GRAPHS,
+    facades::GRAPHS,
+];
+
+/// Every standard graph. [`MaterialGraphLibrary::extend`] adds them to a library of your own.
+pub fn graphs() -> MaterialGraphLibrary {
+    let mut library = MaterialGraphLibrary::new();
+    for graph in FOLDERS.into_iter().flatten() {
+        library.insert(graph());
+    }
+    library
+}

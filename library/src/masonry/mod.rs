@@ -1,0 +1,3 @@
+//! Stone, brick, concrete and render.
+
+crate::folder! {}

@@ -1,0 +1,3 @@
+//! Steel, bare and coated.
+
+crate::folder! {}

@@ -1,0 +1,3 @@
+//! Small recipes.
+
+crate::folder! {}

@@ -1,0 +1,3 @@
+//! Surfaces with no layout.
+
+crate::folder! {}

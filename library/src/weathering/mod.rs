@@ -1,0 +1,3 @@
+//! Graphs that change the surface wired into them.
+
+crate::folder! {}

@@ -1,0 +1,3 @@
+//! Boards.
+
+crate::folder! {}
