@@ -3,6 +3,7 @@
 //! An [`Expr`] becomes an inline node and can be used once. What is needed twice gets a name from
 //! [`Draft::node`], and that [`Wire`] can be copied. So a graph prints with no node in it twice.
 
+mod cells;
 mod field;
 mod layer;
 mod sources;
@@ -14,6 +15,7 @@ use std::rc::Rc;
 pub(crate) use matbake_graph::nodes::*;
 pub(crate) use matbake_graph::{Input, MaterialGraph, Param, ParamValue, PbrOutput, StrandLayer, StrandProfile};
 
+pub(crate) use self::cells::*;
 pub(crate) use self::field::*;
 pub(crate) use self::layer::*;
 pub(crate) use self::sources::*;

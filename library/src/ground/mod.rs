@@ -1,3 +1,13 @@
 //! Roads, earth and what grows on it.
 
-crate::folder! {}
+mod growth;
+mod tarmac;
+
+crate::folder! {
+    asphalt,
+    desert_sand,
+    grass,
+    moss_carpet,
+    road,
+    rubble,
+}
