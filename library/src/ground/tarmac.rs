@@ -15,6 +15,12 @@ pub(super) fn stray(period: u32, octaves: u32, amount: f32, seed: u32) -> Expr {
 
 /// A dry surface, and water that stands in it up to `level`.
 pub(super) fn rained_on(g: &Draft, [color, roughness, height]: [Wire; 3], wet: Wire, level: f32) -> PbrOutput {
-    let _ = (g, level);
-    PbrOutput::new().base_color(color * wet.invert()).roughness(roughness).metallic(0.0).height(height)
+    let rain = Subgraph::new("weathering:moisture")
+        .param("level", ParamValue::Float(level))
+        .input("base_color", color)
+        .input("roughness", roughness)
+        .input("height", height)
+        .input("wet", wet);
+    let rain = g.layer("rain", rain);
+    PbrOutput::new().base_color(rain.base_color()).roughness(rain.roughness()).metallic(0.0).height(rain.height())
 }
