@@ -12,7 +12,7 @@ pub use crate::cache::BakeCache;
 pub use crate::error::BakeError;
 use crate::plane::Plane;
 pub use crate::report::Report as BakeReport;
-use crate::{Bake, Baker, Options, Resources, Size, Texture, job};
+use crate::{Baker, Options, PreparedBake, Resources, Size, Texture, job};
 
 /// A material graph, and how to bake it.
 #[derive(Clone, Copy, Debug)]
@@ -72,7 +72,7 @@ pub fn bake_with_report(request: &BakeRequest<'_>) -> Result<(TextureSet, BakeRe
     Ok((set, report))
 }
 
-/// Bakes the floats that the maps would be encoded from. [`Bake::planes`] lists their names.
+/// Bakes the floats that the maps would be encoded from. [`PreparedBake::planes`] lists their names.
 pub fn rasterise(request: &BakeRequest<'_>) -> Result<(BTreeMap<String, Plane>, BakeReport), BakeError> {
     prepared(request, None, |bake| bake.planes())
 }
@@ -88,7 +88,7 @@ pub fn rasterise_with(
 fn prepared<T>(
     request: &BakeRequest<'_>,
     cache: Option<&BakeCache>,
-    finish: impl FnOnce(Bake<'_>) -> Result<T, BakeError>,
+    finish: impl FnOnce(PreparedBake<'_>) -> Result<T, BakeError>,
 ) -> Result<T, BakeError> {
     let size = Size::new(request.resolution, request.resolution);
     job::check_size(size)?;

@@ -9,7 +9,7 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::backends::Backends;
 use crate::job::Job;
-use crate::{Backend, Bake, BakeError, Options};
+use crate::{Backend, BakeError, Options, PreparedBake};
 
 /// No image has more bands than this, so more threads would have nothing to do.
 const MOST_THREADS: usize = Size::new(1, Size::MAX_SIDE).bands() as usize;
@@ -57,9 +57,9 @@ impl Baker {
     }
 
     /// Lowers a graph, ready to be baked.
-    pub fn prepare(&self, graph: &Graph, options: &Options) -> Result<Bake<'_>, BakeError> {
+    pub fn prepare(&self, graph: &Graph, options: &Options) -> Result<PreparedBake<'_>, BakeError> {
         let start = Instant::now();
-        Bake::new(self, Job::new(graph, options)?, options.max_ops, start)
+        PreparedBake::new(self, Job::new(graph, options)?, options.max_ops, start)
     }
 
     pub(crate) fn on_own_threads<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {

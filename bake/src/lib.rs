@@ -33,7 +33,7 @@ pub use cache::BakeCache;
 pub use error::BakeError;
 pub use matbake_ir::Size;
 pub use options::Options;
-pub use prepared::{Bake, seam_share};
+pub use prepared::{PreparedBake, seam_share};
 pub use report::{Report, Spread, Timings};
 pub use run::Progress;
 pub use schedule::{lower, programs};

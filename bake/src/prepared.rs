@@ -17,7 +17,7 @@ use crate::{BakeCache, BakeError, Baker, Format, Progress, Report, Texture, Timi
 
 /// A graph that is ready to be baked.
 #[must_use = "nothing is baked until its textures are asked for"]
-pub struct Bake<'a> {
+pub struct PreparedBake<'a> {
     baker: &'a Baker,
     pub(crate) job: Job,
     /// The schedule of the maps with no cache.
@@ -27,7 +27,7 @@ pub struct Bake<'a> {
     cache: Option<&'a BakeCache>,
 }
 
-impl<'a> Bake<'a> {
+impl<'a> PreparedBake<'a> {
     /// `start` is when the lowering began.
     pub(crate) fn new(baker: &'a Baker, mut job: Job, max_ops: usize, start: Instant) -> Result<Self, BakeError> {
         let mut whole = Schedule::whole(&job, max_ops)?;
@@ -136,7 +136,7 @@ impl<'a> Bake<'a> {
 /// The share of the texels of `size` at which an output of `material` differs from itself one
 /// repeat away. It is 0 for a material that tiles.
 pub fn seam_share(baker: &Baker, material: &Material, size: Size, max_ops: usize) -> Result<f32, BakeError> {
-    let mut bake = Bake::new(baker, Job::seam(material, size, max_ops)?, max_ops, Instant::now())?;
+    let mut bake = PreparedBake::new(baker, Job::seam(material, size, max_ops)?, max_ops, Instant::now())?;
     bake.run(Goal::Maps, None, 0)?;
     Ok(bake.report.node_values.first().map_or(0.0, |differs| differs.mean))
 }

@@ -30,7 +30,7 @@ impl Format {
         }
     }
 
-    /// The extension of the file that [`Bake::write_files`](crate::Bake::write_files) writes, with no dot.
+    /// The extension of the file that [`write_files`](crate::PreparedBake::write_files) writes, with no dot.
     pub fn extension(self) -> &'static str {
         match self {
             Self::Rgba8Srgb | Self::Rgba8Unorm | Self::R16Unorm => "png",

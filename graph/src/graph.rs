@@ -23,7 +23,7 @@ pub(crate) enum Format {
 /// How a renderer should treat the base colour's alpha. It changes no texel.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
-pub enum Alpha {
+pub enum AlphaMode {
     /// Alpha is written, but the graph does not ask for it to be used.
     Opaque,
     /// Texels with an alpha below the cutoff are cut out: molen's `alphaTest`.
@@ -91,10 +91,10 @@ impl Graph {
     }
 
     /// What its alpha means.
-    pub fn alpha(&self) -> Alpha {
+    pub fn alpha(&self) -> AlphaMode {
         match &self.format {
             Format::Molen(document) => document.alpha,
-            Format::Material(_) => Alpha::Opaque,
+            Format::Material(_) => AlphaMode::Opaque,
         }
     }
 

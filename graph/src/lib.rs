@@ -10,7 +10,7 @@ mod request;
 
 pub use error::{GraphError, GraphWarning, refusal};
 pub use file::GraphFile;
-pub use graph::{Alpha, Graph};
+pub use graph::{AlphaMode, Graph};
 #[doc(hidden)]
 pub use material::describe;
 pub use material::{

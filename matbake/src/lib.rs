@@ -4,7 +4,7 @@
 //! thread count.
 //!
 //! Read a [`Graph`], make a [`Baker`] from the [`Resources`] that it may use, and
-//! [`prepare`](Baker::prepare) a [`Bake`] with some [`Options`]:
+//! [`prepare`](Baker::prepare) a [`PreparedBake`] with some [`Options`]:
 //!
 //! ```
 //! use matbake::{Baker, Graph, Options, Resources, Size};
@@ -49,7 +49,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! The library never touches the disk. [`Bake::write_files`] streams each map into a writer of yours,
+//! The library never touches the disk. [`PreparedBake::write_files`] streams each map into a writer of yours,
 //! band by band. Each is a PNG, but for a material's emissive map, which is an EXR:
 //!
 //! ```no_run
@@ -68,12 +68,12 @@
 //! | `gpu` | on | [`Backend::Gpu`] |
 
 pub use matbake_bake::{
-    Backend, Bake, BakeCache, BakeError, Baker, Format, Options, Progress, Report, Resources, Size, Spread, Texture,
-    Timings, bake, planes,
+    Backend, BakeCache, BakeError, Baker, Format, Options, PreparedBake, Progress, Report, Resources, Size, Spread,
+    Texture, Timings, bake, planes,
 };
 pub use matbake_graph::nodes::{self, BlendMode, Channel, MathOp, ShapeKind, SlopeMode};
 pub use matbake_graph::{
-    Alpha, Exposure, Graph, GraphError, GraphFile, GraphWarning, Input, MAX_PERIOD, Material, MaterialGraph,
+    AlphaMode, Exposure, Graph, GraphError, GraphFile, GraphWarning, Input, MAX_PERIOD, Material, MaterialGraph,
     MaterialGraphBuilder, MaterialGraphLibrary, Param, ParamValue, PbrOutput, Period, Signal, StrandLayer,
     StrandProfile, SurfaceOutput, Value, ValueType,
 };

@@ -2,7 +2,7 @@
 
 use std::num::NonZeroUsize;
 
-use matbake_bake::{Backend, Bake, Baker, Options, Report, Resources, Size, Texture};
+use matbake_bake::{Backend, Baker, Options, PreparedBake, Report, Resources, Size, Texture};
 use matbake_graph::nodes::*;
 use matbake_graph::{Graph, Input, MaterialGraph, MaterialGraphBuilder, Param, ParamValue, PbrOutput, StrandLayer};
 
@@ -27,10 +27,10 @@ pub fn of_output(output: PbrOutput) -> Graph {
 }
 
 pub fn bake(graph: &Graph, options: &Options) -> (Vec<Texture>, Report) {
-    baker(Backend::Interp, 1).prepare(graph, options).and_then(Bake::textures).expect("the graph bakes")
+    baker(Backend::Interp, 1).prepare(graph, options).and_then(PreparedBake::textures).expect("the graph bakes")
 }
 
-pub fn files(bake: Bake<'_>) -> (Vec<Vec<u8>>, Report) {
+pub fn files(bake: PreparedBake<'_>) -> (Vec<Vec<u8>>, Report) {
     let mut files = vec![Vec::new(); bake.maps().count()];
     let mut writers = files.iter_mut();
     let report = bake.write_files(|_| Ok(writers.next().expect("a writer for each map"))).expect("the graph bakes");

@@ -1,6 +1,6 @@
 //! `matbake check`.
 
-use matbake::{Alpha, BakeError, Baker, Graph, Material, Options, Param, Period, Resources, Size};
+use matbake::{AlphaMode, BakeError, Baker, Graph, Material, Options, Param, Period, Resources, Size};
 use serde_json::{Value, json};
 
 use super::{report_alpha, report_param, report_params, report_path};
@@ -77,8 +77,8 @@ impl Checked {
         let params: Vec<String> =
             self.graph.material().into_iter().flat_map(Material::params).map(param_text).collect();
         let alpha = match self.graph.alpha() {
-            Alpha::Mask { cutoff } => format!("cut out below {cutoff}"),
-            Alpha::Blend => "blended".to_owned(),
+            AlphaMode::Mask { cutoff } => format!("cut out below {cutoff}"),
+            AlphaMode::Blend => "blended".to_owned(),
             _ => "opaque".to_owned(),
         };
         let (period, [width, height]) = self.tiling();

@@ -9,7 +9,7 @@ pub mod verify;
 
 use std::path::Path;
 
-use matbake::{Alpha, Graph, ParamValue};
+use matbake::{AlphaMode, Graph, ParamValue};
 use serde_json::{Value, json};
 
 /// A path as reports give it: with `/` on every system.
@@ -17,10 +17,10 @@ fn report_path(path: &Path) -> String {
     path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }
 
-fn report_alpha(alpha: Alpha) -> Value {
+fn report_alpha(alpha: AlphaMode) -> Value {
     match alpha {
-        Alpha::Mask { cutoff } => json!({"mode": "mask", "cutoff": cutoff}),
-        Alpha::Blend => json!({"mode": "blend"}),
+        AlphaMode::Mask { cutoff } => json!({"mode": "mask", "cutoff": cutoff}),
+        AlphaMode::Blend => json!({"mode": "blend"}),
         _ => json!({"mode": "opaque"}),
     }
 }

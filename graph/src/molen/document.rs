@@ -7,7 +7,7 @@ use super::json::{Json, Limits, Object, Read, SAFE_INTEGERS};
 use super::nodes::{self, Kind};
 use super::wiring::{self, Ids};
 use crate::error::{printable, suggestion};
-use crate::{Alpha, GraphError, GraphWarning};
+use crate::{AlphaMode, GraphError, GraphWarning};
 
 const FORMAT: &str = "molen/matgraph@1";
 const SLOTS: [&str; 6] = ["baseColor", "roughness", "metalness", "normal", "emissive", "ao"];
@@ -15,7 +15,7 @@ const SLOTS: [&str; 6] = ["baseColor", "roughness", "metalness", "normal", "emis
 #[derive(Debug)]
 pub(crate) struct Document {
     pub size: Size,
-    pub alpha: Alpha,
+    pub alpha: AlphaMode,
     pub(super) nodes: Vec<Node>,
     /// Each slot that is filled, and its node.
     pub outputs: Vec<(&'static str, usize)>,
@@ -137,7 +137,7 @@ fn read_outputs(json: &Json<'_>, ids: &Ids) -> Read<Vec<(&'static str, usize)>> 
     Ok(outputs)
 }
 
-fn read_alpha(root: &Object<'_>, has_base_color: bool, warnings: &mut Vec<GraphWarning>) -> Read<Alpha> {
+fn read_alpha(root: &Object<'_>, has_base_color: bool, warnings: &mut Vec<GraphWarning>) -> Read<AlphaMode> {
     let cutoff = root.optional("alphaTest").map(|json| json.number(Limits::UpTo(1.0))).transpose()?;
     let coverage = root.optional("alphaCoverage").map_or(Ok(false), |json| json.boolean())?;
     if cutoff.is_some() && !has_base_color {
@@ -146,9 +146,9 @@ fn read_alpha(root: &Object<'_>, has_base_color: bool, warnings: &mut Vec<GraphW
     match (coverage, cutoff) {
         (true, Some(_)) => Err(root.error("alphaCoverage", "it cannot be true together with alphaTest")),
         (true, None) if !has_base_color => Err(root.error("alphaCoverage", "it needs a baseColor output")),
-        (true, None) => Ok(Alpha::Blend),
-        (false, Some(cutoff)) => Ok(Alpha::Mask { cutoff }),
-        (false, None) => Ok(Alpha::Opaque),
+        (true, None) => Ok(AlphaMode::Blend),
+        (false, Some(cutoff)) => Ok(AlphaMode::Mask { cutoff }),
+        (false, None) => Ok(AlphaMode::Opaque),
     }
 }
 

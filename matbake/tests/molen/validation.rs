@@ -1,6 +1,6 @@
 //! Every rule of the format, with the whole message that breaking it gives.
 
-use matbake::{Alpha, Graph};
+use matbake::{AlphaMode, Graph};
 use serde_json::{Value, json};
 
 use crate::support::{chain, document, graph};
@@ -159,9 +159,9 @@ fn wiring() {
 #[test]
 fn alpha() {
     let alpha = |document: Value| Graph::from_json(&document.to_string()).unwrap().alpha();
-    assert_eq!(alpha(with("alphaCoverage", json!(false))), Alpha::Opaque);
-    assert_eq!(alpha(with("alphaCoverage", json!(true))), Alpha::Blend);
-    assert_eq!(alpha(with("alphaTest", json!(0.25))), Alpha::Mask { cutoff: 0.25 });
+    assert_eq!(alpha(with("alphaCoverage", json!(false))), AlphaMode::Opaque);
+    assert_eq!(alpha(with("alphaCoverage", json!(true))), AlphaMode::Blend);
+    assert_eq!(alpha(with("alphaTest", json!(0.25))), AlphaMode::Mask { cutoff: 0.25 });
 
     let (mut both, mut colourless) = (with("alphaCoverage", json!(true)), with("alphaCoverage", json!(true)));
     both["alphaTest"] = json!(0);

@@ -30,7 +30,7 @@ impl Job {
         Baker::new(&resources).expect("the threads start")
     }
 
-    pub fn prepare<'a>(&self, baker: &'a Baker, graph: MaterialGraphBuilder) -> matbake::Bake<'a> {
+    pub fn prepare<'a>(&self, baker: &'a Baker, graph: MaterialGraphBuilder) -> matbake::PreparedBake<'a> {
         let mut options = Options::default();
         (options.size, options.seed) = (Some(self.size), self.seed);
         baker.prepare(&Graph::from(graph.build().expect("it builds")), &options).expect("it lowers")
