@@ -3,9 +3,11 @@
 //! An [`Expr`] becomes an inline node and can be used once. What is needed twice gets a name from
 //! [`Draft::node`], and that [`Wire`] can be copied. So a graph prints with no node in it twice.
 
+mod blemishes;
 mod field;
 mod layer;
 mod sources;
+mod units;
 
 use std::cell::RefCell;
 use std::ops::RangeInclusive;
@@ -14,9 +16,11 @@ use std::rc::Rc;
 pub(crate) use matbake_graph::nodes::*;
 pub(crate) use matbake_graph::{Input, MaterialGraph, Param, ParamValue, PbrOutput, StrandLayer, StrandProfile};
 
+pub(crate) use self::blemishes::*;
 pub(crate) use self::field::*;
 pub(crate) use self::layer::*;
 pub(crate) use self::sources::*;
+pub(crate) use self::units::*;
 
 /// A graph being written.
 pub(crate) struct Draft {

@@ -1,0 +1,40 @@
+//! Small marks that mineral surfaces share.
+
+use matbake_graph::Input;
+use matbake_graph::nodes::{Voronoi, VoronoiOutput};
+
+use super::{Draft, Expr, Field, Wire, across, cell_ids, down, perlin, vec2};
+
+/// One round spot in each cell of a grid, at a tenth of a Voronoi's cost. The grid shows unless most are left out.
+#[derive(Clone, Copy)]
+pub(crate) struct Spots {
+    pub id: Wire,
+    /// From the spot's centre. It is 1 at the largest radius that always fits, a quarter of a cell.
+    pub distance: Wire,
+}
+
+impl Draft {
+    pub fn spots(&self, name: &'static str, cells: [u32; 2], seed: u32) -> Spots {
+        let g = self.scoped(name);
+        let id = g.node("id", cell_ids(cells, seed));
+        let x = g.node("x", (across() * cells[0] as f32).fract() * 4.0 - id.roll(0).span(1.0, 3.0));
+        let y = g.node("y", (down() * cells[1] as f32).fract() * 4.0 - id.roll(1).span(1.0, 3.0));
+        Spots { id, distance: g.node("distance", (x * x + y * y).sqrt()) }
+    }
+}
+
+impl Spots {
+    /// Rises from 0 at the rim of `share` of the spots, to at most 1 in the largest. `ragged`, which is not
+    /// negative, eats into them.
+    pub fn cones(self, share: impl Into<Input>, ragged: impl Into<Input>) -> Expr {
+        let rank = 1.0 - self.id / share.max(1e-6);
+        (rank - self.distance - ragged).max(0.0)
+    }
+}
+
+/// The distance in UV to a wandering network of cracks, `cells` to the repeat.
+pub(crate) fn crack_distance(cells: u32, seed: u32) -> Expr {
+    let wander = |seed| perlin([8, 8], 6, 0.58, seed);
+    let network = Voronoi::new().period(cells).seed(seed).output(VoronoiOutput::Edge);
+    network.warp(vec2(wander(seed + 10), wander(seed + 20)), 0.13) / cells as f32
+}
