@@ -1,0 +1,42 @@
+//! Rectangles in a bond. `edge_distance` is from the middle of the joint.
+
+use crate::draft::*;
+
+pub(super) fn graph() -> MaterialGraph {
+    let g = Draft::new("layouts:slab-lattice");
+    let columns = g.node("column_count", g.int("columns", 4, 1..=64).max(1.0).min(64.0));
+    let rows = g.node("row_count", g.int("rows", 4, 1..=64).max(1.0).min(64.0));
+    let offset = g.unit("offset", 0.0);
+    let joint_width = g.float("joint_width", 0.004, 0.0..=0.03);
+    let bevel = g.float("bevel", 0.0015, 0.0002..=0.01);
+    let irregularity = g.unit("irregularity", 0.3);
+
+    let course = g.node("course", down() * rows);
+    let row = g.node("row", course.floor());
+    // The shifts of all the rows add up to whole units, so the bond closes.
+    let along = g.node("along", (across() + row * (offset * rows).floor() / (rows * columns)).fract() * columns);
+    let id = g.node("unit_id", unit_id(along.floor(), row, 101));
+    let (local_u, local_v) = (g.node("local_u", along.fract()), g.node("local_v", course.fract()));
+
+    let x = g.node("x", (local_u - 0.5) / columns);
+    let y = g.node("y", (local_v - 0.5) / rows);
+    // A unit is laid a little off centre and askew, and is cut to its cell so that no joint closes.
+    let skew = g.node("skew", id.stray(10, 0.003) * columns.min(rows));
+    let inset = |at: Wire, slip: Expr, count: Wire| 0.5 / count - (at + slip * irregularity).abs().max(at.abs());
+    let from_side = g.node("from_side", inset(x, id.stray(11, 0.002) + y * skew, columns));
+    let from_bed = g.node("from_bed", inset(y, id.stray(12, 0.002) - x * skew, rows));
+    let rounded = SdfCombine::new(SdfOp::Union, from_side, from_bed).smooth(0.004);
+    let worn = from_side.min(from_bed).mix(expr(rounded) - perlin([32, 32], 4, 0.6, 110).ramp(0.4, 0.7) * 0.002, irregularity);
+    let edge_distance = g.node("edge_distance", worn.max(0.0));
+    let mask = g.node("mask", ((edge_distance - joint_width * 0.5) / bevel).smooth());
+
+    g.finish(
+        PbrOutput::new()
+            .extra("unit_id", id)
+            .extra("mask", mask)
+            .extra("joint_depth", mask.invert())
+            .extra("edge_distance", edge_distance)
+            .extra("local_u", local_u)
+            .extra("local_v", local_v),
+    )
+}
