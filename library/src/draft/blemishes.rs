@@ -27,7 +27,7 @@ impl Spots {
     /// Rises from 0 at the rim of `share` of the spots, to at most 1 in the largest. `ragged`, which is not
     /// negative, eats into them.
     pub fn cones(self, share: impl Into<Input>, ragged: impl Into<Input>) -> Expr {
-        let rank = 1.0 - self.id / share.max(1e-6);
+        let rank = 1.0 - (self.id + 1e-6) / share.max(1e-6);
         (rank - self.distance - ragged).max(0.0)
     }
 }

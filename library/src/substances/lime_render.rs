@@ -1,12 +1,11 @@
-//! Thrown lime stucco under paint. The input `smoothing` does what `smoothness` does, for a caller's parameter.
+//! Thrown lime stucco under paint.
 
 use crate::draft::*;
 
 pub(super) fn graph() -> MaterialGraph {
     let g = Draft::new("substances:lime-render");
-    let smoothness = g.unit("smoothness", 0.0);
+    let skim = g.unit("smoothness", 0.0);
     let color = g.color("color", [0.5, 0.5, 0.48]);
-    let skim = g.node("skim", smoothness.max(g.input("smoothing", 0.0)));
 
     // Clots of mortar stand on a sandy ground, and the float has flattened the tallest.
     let throw = g.node("throw", perlin([8, 8], 3, 0.6, 200));

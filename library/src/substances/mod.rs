@@ -1,5 +1,8 @@
 //! Surfaces with no layout.
 
 crate::folder! {
+    cast_cement,
+    cut_limestone,
+    fired_clay,
     lime_render,
 }
