@@ -4,6 +4,7 @@
 //! [`Draft::node`], and that [`Wire`] can be copied. So a graph prints with no node in it twice.
 
 mod blemishes;
+mod cells;
 mod field;
 mod layer;
 mod sources;
@@ -17,6 +18,7 @@ pub(crate) use matbake_graph::nodes::*;
 pub(crate) use matbake_graph::{Input, MaterialGraph, Param, ParamValue, PbrOutput, StrandLayer, StrandProfile};
 
 pub(crate) use self::blemishes::*;
+pub(crate) use self::cells::*;
 pub(crate) use self::field::*;
 pub(crate) use self::layer::*;
 pub(crate) use self::sources::*;
