@@ -1,3 +1,6 @@
 //! Units and their joints, with no surface.
 
-crate::folder! {}
+crate::folder! {
+    lapped_courses,
+    slab_lattice,
+}

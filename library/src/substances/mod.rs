@@ -2,4 +2,8 @@
 
 crate::folder! {
     bitumen_aggregate,
+    cast_cement,
+    cut_limestone,
+    fired_clay,
+    lime_render,
 }
