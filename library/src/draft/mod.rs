@@ -6,6 +6,7 @@
 mod field;
 mod layer;
 mod sources;
+mod substrate;
 
 use std::cell::RefCell;
 use std::ops::RangeInclusive;
@@ -17,6 +18,7 @@ pub(crate) use matbake_graph::{Input, MaterialGraph, Param, ParamValue, PbrOutpu
 pub(crate) use self::field::*;
 pub(crate) use self::layer::*;
 pub(crate) use self::sources::*;
+pub(crate) use self::substrate::*;
 
 /// A graph being written.
 pub(crate) struct Draft {

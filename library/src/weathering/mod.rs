@@ -1,3 +1,11 @@
 //! Graphs that change the surface wired into them.
 
-crate::folder! {}
+crate::folder! {
+    dirt_dust,
+    edge_wear,
+    moisture,
+    paint_film,
+    peeling_paint,
+    rust,
+    streaks,
+}
