@@ -146,3 +146,10 @@ pub(crate) trait Field: Into<Input> {
 }
 
 impl<T: Into<Input>> Field for T {}
+
+impl Wire {
+    /// The length of the vector that it makes with `other`.
+    pub fn hypot(self, other: Wire) -> Expr {
+        (self * self + other * other).sqrt()
+    }
+}

@@ -1,3 +1,5 @@
 //! Units and their joints, with no surface.
 
-crate::folder! {}
+crate::folder! {
+    corrugation,
+}

@@ -1,3 +1,8 @@
 //! Small recipes.
 
-crate::folder! {}
+crate::folder! {
+    angular_gradient,
+    cracks,
+    radial_gradient,
+    wood,
+}

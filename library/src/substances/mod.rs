@@ -1,3 +1,5 @@
 //! Surfaces with no layout.
 
-crate::folder! {}
+crate::folder! {
+    steel,
+}

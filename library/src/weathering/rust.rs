@@ -1,4 +1,6 @@
 //! Oxide that spreads from a seed: an orange rim around a dark, pitted core.
+//!
+//! The further `seed_mask` is above ½, the older the rust, so a soft mask gives every stage from bloom to scale.
 
 use crate::draft::*;
 
@@ -15,22 +17,32 @@ pub(super) fn graph() -> MaterialGraph {
     let metallic = g.input("metallic", 0.0);
     let seed_mask = g.input("seed_mask", 1.0);
 
+    let grain = g.node("grain", value([256, 256], 2, 1.0, 7510));
+    let mottle = g.node("mottle", perlin([32, 32], 4, 0.8, 7500).ramp(0.35, 0.65));
     let from_seed = expr(Distance::new(seed_mask).range(WIDEST_SPREAD)) * WIDEST_SPREAD;
-    let near = (from_seed / spread.max(1e-5)).invert().saturate();
-    let grain = g.node("grain", value([256, 256], 2, 0.9, 7510));
-    let resistance = perlin([16, 16], 6, 0.8, 7500).ramp(0.38, 0.62) * 0.8;
-    let stage = g.node("stage", near - resistance);
-    let mask = g.node("mask", stage.ramp(0.0, 0.12));
-    let core = g.node("core", stage.ease(0.2, 0.75));
-    let pits = g.node("pits", perlin([128, 128], 3, 0.7, 7520).ease(0.53, 0.66) * core);
-    let oxide = edge_color.mix(core_color, core) * grain.span(0.7, 1.3) * pits.span(1.0, 0.6);
+    let near = g.node("near", (from_seed / spread.max(1e-5)).invert().saturate());
+    let resistance = mottle * 0.5 + grain.ramp(0.2, 0.8) * 0.3;
+    let mask = g.node("mask", (near * near - resistance).ramp(0.0, 0.2));
+    let age = g.node("age", near * 0.25 + seed_mask.remap([0.5, 1.0], [0.0, 0.75]) - mottle.span(-0.2, 0.25));
+    let core = g.node("core", age.ease(0.2, 0.75));
+
+    // Old rust swells into plates, which lift in layers. Where they have dropped off, it starts again.
+    let plates = g.node("plates", perlin([16, 16], 5, 0.62, 7530) + age * 0.1);
+    let scale = g.node("scale", (plates.ramp(0.565, 0.577) + plates.ramp(0.63, 0.642)) * 0.5 * core);
+    let spalled = g.node("spalled", plates.ramp(0.53, 0.57) * plates.ramp(0.577, 0.565) * core);
+    let pits = g.node("pits", perlin([128, 128], 2, 0.7, 7520).ease(0.57, 0.7) * age.ramp(0.1, 0.6));
+
+    let bloom = (edge_color * [1.7, 1.95, 1.6]).mix(edge_color, age.ramp(-0.05, 0.3));
+    let crust = bloom.mix(core_color, core * (scale * 0.4 + 0.7).min(1.0)).mix(edge_color, spalled * mottle);
+    let oxide = crust * grain.span(0.6, 1.4) * pits.span(1.0, 0.5);
+    let swelling = blister * (core * 0.3 + scale + grain * 0.25) - pitting * pits * 0.3;
 
     g.finish(
         PbrOutput::new()
             .base_color(base_color.mix(oxide.saturate(), mask))
-            .roughness(roughness.mix(core.span(0.92, 0.78), mask))
+            .roughness(roughness.mix(scale.span(0.88, 0.66) + grain * 0.08, mask))
             .metallic(metallic * mask.invert())
-            .height((height + (blister * (core + grain * 0.3) - pitting * pits * 0.5) * mask).saturate())
+            .height((height + swelling * mask).saturate())
             .normal_strength(0.01)
             .extra("rust_mask", mask),
     )
