@@ -2,4 +2,6 @@
 
 crate::folder! {
     corrugation,
+    lapped_courses,
+    slab_lattice,
 }

@@ -1,3 +1,13 @@
 //! Stone, brick, concrete and render.
 
-crate::folder! {}
+mod formwork;
+mod slabs;
+
+crate::folder! {
+    ashlar_blocks,
+    ceramic_tile,
+    clay_roof_tiles,
+    formed_concrete,
+    plaster,
+    stone_cladding,
+}
