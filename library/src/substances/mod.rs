@@ -6,4 +6,5 @@ crate::folder! {
     cut_limestone,
     fired_clay,
     lime_render,
+    steel,
 }

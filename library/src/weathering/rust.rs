@@ -1,0 +1,49 @@
+//! Oxide that spreads from a seed: an orange rim around a dark, pitted core.
+//!
+//! The further `seed_mask` is above ½, the older the rust, so a soft mask gives every stage from bloom to scale.
+
+use crate::draft::*;
+
+const WIDEST_SPREAD: f32 = 0.25;
+
+pub(super) fn graph() -> MaterialGraph {
+    let g = Draft::new("weathering:rust");
+    let spread = g.float("spread", 0.08, 0.0..=WIDEST_SPREAD);
+    let pitting = g.unit("pitting", 0.15);
+    let blister = g.unit("blister", 0.06);
+    let edge_color = g.color("edge_color", [0.175, 0.062, 0.020]);
+    let core_color = g.color("core_color", [0.045, 0.022, 0.014]);
+    let Substrate { height, base_color, roughness } = g.substrate();
+    let metallic = g.input("metallic", 0.0);
+    let seed_mask = g.input("seed_mask", 1.0);
+
+    let grain = g.node("grain", value([256, 256], 2, 1.0, 7510));
+    let mottle = g.node("mottle", perlin([32, 32], 4, 0.8, 7500).ramp(0.35, 0.65));
+    let from_seed = expr(Distance::new(seed_mask).range(WIDEST_SPREAD)) * WIDEST_SPREAD;
+    let near = g.node("near", (from_seed / spread.max(1e-5)).invert().saturate());
+    let resistance = mottle * 0.5 + grain.ramp(0.2, 0.8) * 0.3;
+    let mask = g.node("mask", (near * near - resistance).ramp(0.0, 0.2));
+    let age = g.node("age", near * 0.25 + seed_mask.remap([0.5, 1.0], [0.0, 0.75]) - mottle.span(-0.2, 0.25));
+    let core = g.node("core", age.ease(0.2, 0.75));
+
+    // Old rust swells into plates, which lift in layers. Where they have dropped off, it starts again.
+    let plates = g.node("plates", perlin([16, 16], 5, 0.62, 7530) + age * 0.1);
+    let scale = g.node("scale", (plates.ramp(0.565, 0.577) + plates.ramp(0.63, 0.642)) * 0.5 * core);
+    let spalled = g.node("spalled", plates.ramp(0.53, 0.57) * plates.ramp(0.577, 0.565) * core);
+    let pits = g.node("pits", perlin([128, 128], 2, 0.7, 7520).ease(0.57, 0.7) * age.ramp(0.1, 0.6));
+
+    let bloom = (edge_color * [1.7, 1.95, 1.6]).mix(edge_color, age.ramp(-0.05, 0.3));
+    let crust = bloom.mix(core_color, core * (scale * 0.4 + 0.7).min(1.0)).mix(edge_color, spalled * mottle);
+    let oxide = crust * grain.span(0.6, 1.4) * pits.span(1.0, 0.5);
+    let swelling = blister * (core * 0.3 + scale + grain * 0.25) - pitting * pits * 0.3;
+
+    g.finish(
+        PbrOutput::new()
+            .base_color(base_color.mix(oxide.saturate(), mask))
+            .roughness(roughness.mix(scale.span(0.88, 0.66) + grain * 0.08, mask))
+            .metallic(metallic * mask.invert())
+            .height((height + swelling * mask).saturate())
+            .normal_strength(0.01)
+            .extra("rust_mask", mask),
+    )
+}
