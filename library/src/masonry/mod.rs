@@ -4,6 +4,7 @@ mod formwork;
 mod slabs;
 
 crate::folder! {
+    adobe,
     ashlar_blocks,
     ceramic_tile,
     clay_roof_tiles,
