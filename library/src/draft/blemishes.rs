@@ -1,9 +1,9 @@
 //! Small marks that mineral surfaces share.
 
 use matbake_graph::Input;
-use matbake_graph::nodes::{Voronoi, VoronoiOutput};
+use matbake_graph::nodes::{Noise, Voronoi, VoronoiOutput};
 
-use super::{Draft, Expr, Field, Wire, across, cell_ids, down, perlin, vec2};
+use super::{Draft, Expr, Field, Wire, across, cell_ids, down, expr, perlin, vec2};
 
 /// One round spot in each cell of a grid, at a tenth of a Voronoi's cost. The grid shows unless most are left out.
 #[derive(Clone, Copy)]
@@ -34,7 +34,18 @@ impl Spots {
 
 /// The distance in UV to a wandering network of cracks, `cells` to the repeat.
 pub(crate) fn crack_distance(cells: u32, seed: u32) -> Expr {
-    let wander = |seed| perlin([8, 8], 6, 0.58, seed);
+    let wander = |seed| mottling([8, 8], 4, 0.34, seed);
     let network = Voronoi::new().period(cells).seed(seed).output(VoronoiOutput::Edge);
-    network.warp(vec2(wander(seed + 10), wander(seed + 20)), 0.13) / cells as f32
+    network.warp(vec2(wander(seed + 10), wander(seed + 20)), 0.1) / cells as f32
+}
+
+/// Noise about 0 with a standard deviation near 0.1, at half the cost of Perlin octaves. Its layers have 1, 4, 12
+/// and 36 times `period` cells. The first is Perlin noise, which hides the grid of the value noise after it.
+pub(crate) fn mottling([u, v]: [u32; 2], layers: u32, persistence: f32, seed: u32) -> Expr {
+    let weights =
+        || std::iter::successors(Some(persistence), |last| Some(last * persistence)).take(layers as usize - 1);
+    let scale = 0.5 / (1.0 + weights().map(|weight| weight * weight).sum::<f32>()).sqrt();
+    let fine = Noise::value().periods(4 * u, 4 * v).lacunarity(3).octaves(layers - 1).persistence(persistence);
+    let fine = (expr(fine.seed(seed + 1)) - 0.5) * (weights().sum::<f32>() * scale);
+    (perlin([u, v], 1, 0.5, seed) - 0.5) * scale + fine
 }

@@ -15,21 +15,21 @@ pub(super) fn graph() -> MaterialGraph {
     let id = tiles.id;
     // The glaze flowed in the kiln, so reflections waver, and each tile throws them another way.
     let flow = g.node("flow", id.own(perlin([8, 8], 2, 0.35, 1300)) - 0.5);
-    let peel = g.node("peel", perlin([64, 64], 2, 0.5, 1310) - 0.5);
-    let sand = g.node("sand", value([256, 256], 2, 1.0, 1320) - 0.5);
+    let peel = g.node("peel", perlin([64, 64], 1, 0.5, 1310) - 0.5);
+    let sand = g.node("sand", value([512, 512], 1, 0.5, 1320) - 0.5);
     let shoulder = g.node("shoulder", tiles.inset.ramp(10.0, 1.0));
-    let face = 0.6 + tiles.lean(0.01, 0.45) + flow * 0.04 + peel * 0.002 - shoulder * shoulder * 0.09;
-    let height = g.node("height", (sand * 0.02 + peel * 0.03 + 0.44).mix(face, tiles.mask));
+    let face = 0.6 + tiles.lean(0.01, 0.45) + flow * 0.04 + peel * 0.0012 - shoulder * shoulder * 0.09;
+    let height = g.node("height", (sand * 0.02 + peel * 0.03 + 0.47).mix(face, tiles.mask()));
 
     let crazed = Voronoi::new().period(32).seed(1330).output(VoronoiOutput::Edge).ramp(0.028, 0.006);
     let crazing = g.node("crazing", crazed * (flow + id.roll(8) * 0.6).ramp(0.42, 0.65));
     let pinholes = g.node("pinholes", g.spots("pinhole", [128, 128], 1340).cones(0.015, 0.3).ramp(0.0, 0.2));
 
     // A cloth misses the joints and the edges, and water dries to rings and runs of scale.
-    let neglect = g.node("neglect", (perlin([4, 4], 4, 0.7, 1350) + peel * 0.15).ramp(0.36, 0.66));
+    let neglect = g.node("neglect", (mottling([4, 4], 2, 0.6, 1350) + peel * 0.1).ramp(-0.15, 0.17));
     let drops = g.spots("drop", [32, 32], 1360).cones(neglect * 0.5, peel.abs());
     let rings = drops.curve(&[[0.0, 0.0], [0.08, 1.0], [0.25, 0.35]]);
-    let runs = perlin([64, 4], 2, 0.6, 1370).ramp(0.55, 0.75) * neglect;
+    let runs = value([128, 8], 1, 0.5, 1370).ramp(0.65, 0.95) * neglect;
     let scale = g.node("scale", rings.max(runs) * grime);
     let edging = (tiles.inset / neglect.span(4.0, 20.0)).ease(1.0, 0.0) * neglect.span(0.1, 0.6);
     let film = g.node("film", (edging + crazing * 0.6 + neglect * 0.05) * grime + scale * 0.08);
@@ -44,8 +44,8 @@ pub(super) fn graph() -> MaterialGraph {
         [1.0; 2],
         20.0,
         PbrOutput::new()
-            .base_color(grout.mix(glazed, tiles.mask).saturate())
-            .roughness(0.92.mix(gloss.min(0.92), tiles.mask))
+            .base_color(grout.mix(glazed, tiles.mask()).saturate())
+            .roughness(0.92.mix(gloss.min(0.92), tiles.mask()))
             .occlusion(height.occlusion_at(0.02, 0.008))
             .height(height),
     )

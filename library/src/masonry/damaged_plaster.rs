@@ -10,8 +10,8 @@ pub(super) fn graph() -> MaterialGraph {
     let finish = render(&g, "finish", 0.7, [0.7, 0.68, 0.63]);
 
     // The finish is brittle and breaks off in plates. The undercoat crumbles, and keys into the joints.
-    let ragged = g.node("ragged", perlin([32, 32], 4, 0.6, 900) - 0.5);
-    let sand = g.node("sand", value([256, 256], 2, 1.0, 910) - 0.5);
+    let ragged = g.node("ragged", mottling([32, 32], 3, 0.45, 900));
+    let sand = g.node("sand", value([512, 512], 1, 0.5, 910) - 0.5);
     let damp = g.node("damp", perlin([2, 4], 3, 0.6, 920) - 0.5);
     let plates = Voronoi::new().period(16).seed(930);
     let broken = |output| plates.clone().output(output).warp(vec2(ragged, ragged * -0.7 + damp), 0.045);
@@ -32,7 +32,7 @@ pub(super) fn graph() -> MaterialGraph {
     let haze = g.node("haze", (stuck + ragged * 0.5 + sand * 0.15).ramp(-0.16, 0.06) * loss.ramp(1.0, 0.8) * 0.4);
     let bared = brick.base_color().mix([0.46, 0.42, 0.36], haze);
     let sandy = (1.0 + sand * 0.8 + ragged * 1.1) * [0.37, 0.315, 0.235] * sound.remap([-0.03, 0.0], [1.0, 0.72]);
-    let runs = perlin([32, 2], 3, 0.8, 940) - 0.5;
+    let runs = mottling([32, 2], 2, 0.7, 940);
     let tide = (damp * 1.9 + 0.52 + ragged * 0.5 + runs * 0.8 - loss).ease(0.3, -0.05);
     let stained = finish.base_color() * [1.0; 3].mix([0.76, 0.71, 0.61], tide) * fissures.span(1.0, 0.4);
 

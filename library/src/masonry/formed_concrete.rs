@@ -14,14 +14,14 @@ pub(super) fn graph() -> MaterialGraph {
 
     let panels = PANELS.lay(&g);
     let cement = grey_cement(&g, panels.id, 0.3);
-    let ragged = g.node("ragged", perlin([64, 64], 3, 0.7, 610) - 0.5);
+    let ragged = g.node("ragged", mottling([64, 64], 2, 0.7, 610));
     let holes = Ties::new(&g, 4, PANELS.tile_mm, ragged);
 
     // Where a seam leaked, it has a dark and sandy border.
-    let leak = g.node("leak", perlin([8, 8], 2, 0.7, 620).ramp(0.4, 0.72));
+    let leak = g.node("leak", value([16, 16], 1, 0.5, 620).ramp(0.35, 0.95));
     let border = g.node("border", ((panels.inset + ragged * 30.0) / leak.span(10.0, 55.0)).ease(1.0, 0.0) * leak.span(0.3, 1.0));
     let spalls = (panels.inset - ragged * leak * 45.0).ramp(4.0, 1.0);
-    let seam = g.node("seam", panels.mask.invert().max(spalls));
+    let seam = g.node("seam", panels.mask().invert().max(spalls));
     let seams = g.node("seams", seam * seam_strength);
     let shown = g.node("shown", tie_strength.ramp(0.0, 0.5));
     let ties = g.node("ties", holes.mask * shown);
@@ -31,7 +31,7 @@ pub(super) fn graph() -> MaterialGraph {
 
     let at_seams = (seam * 0.42 + border * 0.26) * seam_strength;
     let at_ties = (holes.depth * holes.depth * 0.55 + holes.mask * 0.2 + holes.halo * 0.16) * shown;
-    let dripped = [1.0; 3].mix([0.72, 0.66, 0.58], holes.drip * holes.id * shown);
+    let dripped = [1.0; 3].mix([0.72, 0.66, 0.58], holes.drip * holes.id.sqrt() * shown);
     let tone = dripped * at_seams.invert() * at_ties.invert();
 
     g.finish_at(

@@ -20,8 +20,8 @@ pub(super) fn graph() -> MaterialGraph {
     let stone = g.layer("stone", limestone.input("unit_id", id));
 
     // The stone was split along its beds, and keeps the edges of a few of them as low steps.
-    let ragged = g.node("ragged", perlin([32, 32], 4, 0.7, 800) - 0.5);
-    let cleft = g.node("cleft", id.own(perlin([4, 4], 3, 0.45, 810)) - 0.5);
+    let ragged = g.node("ragged", mottling([16, 16], 3, 0.7, 800));
+    let cleft = g.node("cleft", id.own(perlin([4, 4], 2, 0.45, 810)) - 0.5);
     let bed = g.node("bed", (cleft + ragged * 0.14) * 9.0 + flags.x * id.stray(8, 0.005) + flags.y * id.stray(9, 0.005));
     let riser = g.node("riser", bed.fract().ease(0.0, 0.14));
     let terrace = g.node("terrace", bed.floor() + riser);
@@ -34,17 +34,17 @@ pub(super) fn graph() -> MaterialGraph {
     let face = stone.height() + 0.14 + flags.lean(0.04, 0.3) + (terrace - bed * 0.6) * 0.04 + ragged * 0.06;
     let worn = face - arris - chips * 0.08 - crack * 0.16;
     let grit = g.node("grit", value([256, 256], 1, 0.5, 820));
-    let height = g.node("height", (ragged * 0.4 + grit * 0.08 + 0.28).mix(worn, flags.mask));
+    let height = g.node("height", (ragged * 0.4 + grit * 0.08 + 0.28).mix(worn, flags.mask()));
 
     // Feet keep the middles clean.
-    let damp = g.node("damp", perlin([4, 4], 3, 0.7, 830) + ragged * 0.6);
+    let damp = g.node("damp", perlin([4, 4], 2, 0.7, 830) + ragged * 0.6);
     let grime = g.node("grime", (damp + flags.inset.ease(70.0, 0.0) * 0.16).ease(0.48, 0.85));
     let quarry = id.roll(13).colorize(&[(0.0, [0.78, 0.82, 0.92]), (0.5, [1.0; 3]), (1.0, [1.14, 1.06, 0.93])]);
     let layers = 1.0 + (terrace * 0.37).sin() * 0.05 - riser * riser.invert() * 0.45 + (grit - 0.5) * 0.12;
     let spots = g.spots("stain", [32, 32], 840);
     let stains = spots.cones(0.09, ragged.abs() * 3.0).ramp(0.0, 0.15) * spots.id.roll(3).span(-0.45, 0.3);
     let flag = stone.base_color() * quarry * (layers + stains) * [1.0; 3].mix([0.52, 0.54, 0.5], grime);
-    let solid = g.node("solid", flags.mask * crack.span(1.0, 0.15));
+    let solid = g.node("solid", flags.mask() * crack.span(1.0, 0.15));
     let soil = [0.035, 0.028, 0.02].mix([0.13, 0.105, 0.075], grit * grit);
 
     let near_joint = g.node("near_joint", (flags.inset + ragged * 40.0).ease(26.0, 4.0).max(crack * 0.8));

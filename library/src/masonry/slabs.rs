@@ -15,7 +15,7 @@ pub(super) struct Bond {
 
 pub(super) struct Slabs {
     pub id: Wire,
-    pub mask: Wire,
+    layout: Layer,
     /// Millimetres from the middle of the nearest joint.
     pub inset: Wire,
     /// Millimetres right of the slab's centre.
@@ -37,15 +37,20 @@ impl Bond {
         let from_centre = |local, count: i32| (layout.extra(local) - 0.5) * (self.tile_mm / count as f32);
         Slabs {
             id: layout.extra("unit_id"),
-            mask: layout.extra("mask"),
+
             inset: g.node("inset", layout.extra("edge_distance") * self.tile_mm),
             x: g.node("x", from_centre("local_u", self.columns)),
             y: g.node("y", from_centre("local_v", self.rows)),
+            layout,
         }
     }
 }
 
 impl Slabs {
+    pub fn mask(&self) -> Wire {
+        self.layout.extra("mask")
+    }
+
     /// Other stones in the same places. No two values from 0 to 1 give the same ones.
     pub fn varied(self, g: &Draft, variation: Wire) -> Self {
         Self { id: g.node("unit_id", (self.id + variation * 0.618).fract()), ..self }
@@ -59,6 +64,6 @@ impl Slabs {
 
     /// `output` with the layout's extras.
     pub fn export(&self, output: PbrOutput) -> PbrOutput {
-        output.extra("unit_id", self.id).extra("mask", self.mask).extra("joint_depth", self.mask.invert())
+        output.extra("unit_id", self.id).extra("mask", self.mask()).extra("joint_depth", self.mask().invert())
     }
 }

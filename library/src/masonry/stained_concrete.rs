@@ -18,18 +18,18 @@ pub(super) fn graph() -> MaterialGraph {
     let wall = g.node("wall", v.at_least(SLAB));
     let boards = BOARDS.lay(&g);
     let cement = grey_cement(&g, wall.span(0.3, 0.5), 0.22);
-    let ragged = g.node("ragged", perlin([64, 64], 4, 0.8, 650) - 0.5);
+    let ragged = g.node("ragged", mottling([32, 32], 3, 1.0, 650));
     let holes = Ties::new(&g, 4, BOARDS.tile_mm, ragged);
 
     let grain = g.node("grain", (boards.id.own(value([8, 256], 2, 0.7, 660)) - 0.5) * wall);
-    let fins = g.node("fins", boards.mask.invert() * wall * ragged.remap([-0.12, 0.1], [0.3, 1.0]));
+    let fins = g.node("fins", boards.mask().invert() * wall * ragged.remap([-0.12, 0.1], [0.3, 1.0]));
     let from_groove = (v - SLAB).abs().min(v).min(v.invert()) + ragged * 0.004;
     let groove = g.node("groove", from_groove.ease(0.0055, 0.0015));
     let marked = boards.lean(0.07, 0.04) * wall + grain * 0.07 - fins * 0.08 - wall * 0.15;
     let height = g.node("height", (cement.height() + 0.27 + marked - groove * 0.35 - holes.depth * 0.45).max(0.0));
 
     // Rain keeps some strips clean, and draws lime out of the joint and the holes.
-    let strips = g.node("strips", perlin([16, 1], 5, 0.8, 670) + ragged * 0.25);
+    let strips = g.node("strips", mottling([16, 1], 3, 0.7, 670) + 0.5 + ragged * 0.25);
     let leached = g.node("leached", (strips - (v - SLAB) * 0.32).ramp(0.5, 0.68) * wall);
     let lime = g.node("lime", leached.max(holes.drip * holes.id * 0.7) * ragged.remap([-0.15, 0.15], [0.5, 1.0]));
     let cast = 1.0 + boards.id.stray(3, 0.2) * wall + grain * 0.5 - fins * 0.4 + wall.span(0.35, 0.0);

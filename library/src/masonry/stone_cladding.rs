@@ -3,14 +3,14 @@
 use super::slabs::Bond;
 use crate::draft::*;
 
-const PANELS: Bond = Bond { tile_mm: 2000.0, columns: 5, rows: 6, offset: 0.5, joint: 1.5, bevel: 3.0, irregularity: 0.08 };
+const PANELS: Bond = Bond { tile_mm: 2000.0, columns: 5, rows: 6, offset: 0.5, joint: 0.8, bevel: 2.8, irregularity: 0.08 };
 
 pub(super) fn graph() -> MaterialGraph {
     let g = Draft::new("library:stone-cladding");
     let panels = PANELS.lay(&g).varied(&g, g.unit("variation", 0.0));
     let id = panels.id;
     let limestone = Subgraph::new("substances:cut-limestone")
-        .param("color", ParamValue::Color([0.62, 0.465, 0.335]))
+        .param("color", ParamValue::Color([0.58, 0.435, 0.315]))
         .param("pitting", ParamValue::Float(0.75));
     let stone = g.layer("stone", limestone.input("unit_id", id));
 
@@ -19,12 +19,12 @@ pub(super) fn graph() -> MaterialGraph {
     // Damp from the joints darkens a rim.
     let rim = g.node("rim", (panels.inset / id.roll(9).span(10.0, 45.0)).ease(1.0, 0.0));
     let face = stone.base_color() * quarry * (1.0 + grain * 0.09 - rim * 0.07);
-    let height = g.node("height", 0.4.mix(stone.height() + 0.1 + panels.lean(0.015, 0.12), panels.mask));
+    let height = g.node("height", 0.52.mix(stone.height() + 0.1 + panels.lean(0.015, 0.12), panels.mask()));
     let honed = stone.roughness() - stone.extra("pores").invert() * id.roll(10).span(0.2, 0.3) + rim * 0.05;
 
     let output = PbrOutput::new()
-        .base_color([0.17, 0.135, 0.105].mix(face, panels.mask).saturate())
-        .roughness(0.9.mix(honed, panels.mask))
+        .base_color([0.22, 0.175, 0.135].mix(face, panels.mask()).saturate())
+        .roughness(0.9.mix(honed, panels.mask()))
         .occlusion(height.occlusion_at(0.01, 0.006))
         .height(height);
     g.finish_at([2.0; 2], 20.0, panels.export(output).extra("margin", 0.0))
