@@ -8,6 +8,7 @@ mod cells;
 mod field;
 mod layer;
 mod sources;
+mod substrate;
 mod units;
 
 use std::cell::RefCell;
@@ -22,6 +23,7 @@ pub(crate) use self::cells::*;
 pub(crate) use self::field::*;
 pub(crate) use self::layer::*;
 pub(crate) use self::sources::*;
+pub(crate) use self::substrate::*;
 pub(crate) use self::units::*;
 
 /// A graph being written.

@@ -5,4 +5,5 @@ crate::folder! {
     cut_limestone,
     fired_clay,
     lime_render,
+    steel,
 }
