@@ -10,5 +10,6 @@ crate::folder! {
     clay_roof_tiles,
     formed_concrete,
     plaster,
+    stained_concrete,
     stone_cladding,
 }
