@@ -13,7 +13,8 @@ pub(super) fn graph() -> MaterialGraph {
     let id = blocks.id;
     let limestone = Subgraph::new("substances:cut-limestone")
         .param("color", ParamValue::Color([0.5; 3]))
-        .param("mineral_amount", ParamValue::Float(0.45));
+        .param("pitting", ParamValue::Float(0.7))
+.param("mineral_amount", ParamValue::Float(0.45));
     let stone = g.layer("stone", limestone.input("unit_id", id));
 
     let lumps = g.node("lumps", mottling([16, 16], 2, 0.35, 720));
@@ -34,9 +35,9 @@ pub(super) fn graph() -> MaterialGraph {
     // Rain leaves each bed joint in the same places, and carries its dirt down the block below.
     let runs = g.node("runs", mottling([16, 2], 3, 0.6, 740) + lumps * 0.35 + picks * 0.25 + 0.5);
     let rain = g.node("rain", (runs - blocks.y * 0.0005 + id.stray(11, 0.05)).ease(0.47, 0.8));
-    let dirt = (inset + lumps * 40.0).ease(24.0, 2.0) * 0.42;
+    let dirt = (inset + lumps * 40.0).ease(16.0, 0.0) * 0.4;
     let quarry = id.roll(8).colorize(&[(0.0, [0.76, 0.765, 0.77]), (0.5, [1.0; 3]), (1.0, [1.24, 1.2, 1.12])]);
-    let worked = 1.0 + dressing * 0.2 + strokes * 0.035 + margin * 0.1 + chips * 0.22 + lumps * 0.4;
+    let worked = 1.0 + dressing * 0.2 + strokes * 0.035 + margin * 0.1 + chips * 0.22 + lumps * 0.55;
     let weathered = quarry * worked * dirt.invert() * [1.0; 3].mix([0.52, 0.51, 0.47], rain);
     let lichen = g.spots("lichen", [32, 32], 750).cones(runs.remap([0.48, 0.6], [0.0, 0.3]), picks.abs() * 4.0);
     let skin = (stone.base_color() * weathered * 2.0 * color).mix([0.42, 0.44, 0.37], lichen.ramp(0.0, 0.2) * 0.6);
