@@ -1,3 +1,13 @@
 //! Stone, brick, concrete and render.
 
-crate::folder! {}
+mod bond;
+mod overgrown;
+
+crate::folder! {
+    brick,
+    brick_moss_heavy,
+    brick_moss_light,
+    soi_cobblestone,
+    soi_cobblestone_moss_heavy,
+    soi_cobblestone_moss_light,
+}

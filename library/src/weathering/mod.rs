@@ -1,3 +1,5 @@
 //! Graphs that change the surface wired into them.
 
-crate::folder! {}
+crate::folder! {
+    moss,
+}

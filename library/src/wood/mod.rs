@@ -1,3 +1,8 @@
 //! Boards.
 
-crate::folder! {}
+mod boards;
+
+crate::folder! {
+    painted_boards,
+    wood_floor,
+}
