@@ -1,3 +1,7 @@
 //! Units and their joints, with no surface.
 
-crate::folder! {}
+crate::folder! {
+    board_lattice,
+    lapped_courses,
+    slab_lattice,
+}

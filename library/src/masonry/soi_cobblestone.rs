@@ -100,7 +100,7 @@ impl Rock {
         let (g, id) = (g.scoped("rock"), bond.id);
         let cloud = g.node("cloud", id.own(perlin([8, 16], 4, 0.55, 430)) - 0.5);
         let mottle = g.node("mottle", perlin([64, 64], 3, 0.75, 440) - 0.5);
-        let grain = g.node("grain", grit(450));
+        let grain = g.node("grain", sand_grains(450));
 
         // The stone parts along its beds, which dip through the face and leave low steps.
         let dip = bond.x * id.stray(5, 0.016) + bond.y * id.stray(6, 0.02);

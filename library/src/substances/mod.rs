@@ -1,3 +1,9 @@
 //! Surfaces with no layout.
 
-crate::folder! {}
+crate::folder! {
+    cast_cement,
+    cut_limestone,
+    fired_clay,
+    lime_render,
+    timber,
+}

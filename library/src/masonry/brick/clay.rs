@@ -25,7 +25,7 @@ impl Clay {
         let cloud = g.node("cloud", id.own(perlin([16, 16], 3, 0.6, 50)) - 0.5);
         let folds = g.node("folds", id.own(perlin([16, 64], 2, 0.45, 60)) - 0.5);
         let mottle = g.node("mottle", perlin([64, 64], 4, 0.8, 70) - 0.5);
-        let grain = g.node("grain", (value([512, 512], 1, 0.5, 80) - 0.5) * 0.2 + (perlin([512, 512], 1, 0.5, 81) * 3.0).sin() * 0.07);
+        let grain = g.node("grain", sand_grains(80));
 
         // Clay thrown into a sanded mould folds over on itself.
         let creased = (id.roll(1) * 0.16 - cloud).ramp(0.08, 0.2);
