@@ -58,7 +58,7 @@ pub(super) fn graph() -> MaterialGraph {
     let lodged = proud.remap([0.0, 9.0], [0.6, 0.0]) + rock.hollows + bed.drifts;
     let dust = g.node("dust", (lodged.saturate() * dirt).min(0.9));
     let fresh = damage.remap([0.2, 1.5], [1.0, 1.2]);
-    let stone_color = (rock.color * fresh * polish.span(0.85, 1.12)).mix([0.2, 0.165, 0.12] * (rock.grain + 1.0), dust);
+    let stone_color = (rock.color * fresh * polish.span(0.85, 1.12)).mix((rock.grain + 1.0) * [0.2, 0.165, 0.12], dust);
     let bed_color = bed.color * dirt.remap([0.0, 2.0], [1.3, 0.7]);
     let stone_roughness = (roughness + polish.span(0.1, -0.12) + rock.grain * 0.2 + id.stray(4, 0.05)).mix(0.95, dust);
 

@@ -39,7 +39,7 @@ pub(super) fn graph() -> MaterialGraph {
     // Where the face cuts the rings square they are too close to draw, and blend.
     let ring = (season * vigour).mix(0.32, (sideways.abs() / radius).remap([0.45, 1.0], [0.0, 0.55]));
 
-    let fibre = g.node("fibre", (value([16, 512], 1, 0.5, 730) * 0.6 + value([64, 512], 1, 0.5, 731) * 0.4));
+    let fibre = g.node("fibre", value([16, 512], 1, 0.5, 730) * 0.6 + value([64, 512], 1, 0.5, 731) * 0.4);
     let late = g.node("late", (ring * fibre.span(0.7, 1.3)).saturate());
     let streaks = id.own(perlin([2, 32], 3, 0.6, 740)).remap([0.3, 0.7], [0.8, 1.2]);
     let heart = (radius + drift * 60.0 + id.stray(6, 30.0)).ease(85.0, 55.0);
@@ -115,7 +115,7 @@ impl Knot {
         Self {
             core: g.node("core", from_pith.ramp(1.05, 0.9) * there),
             rim: g.node("rim", (from_pith - 1.0).abs().ramp(0.2, 0.03) * there * id.roll(3).span(0.3, 1.0)),
-            figure: g.node("figure", (((from_pith * 3.0).cos() * 0.2 + from_pith.remap([0.1, 0.5], [0.8, 0.4])) * from_pith.ramp(1.2, 1.1))),
+            figure: g.node("figure", ((from_pith * 3.0).cos() * 0.2 + from_pith.remap([0.1, 0.5], [0.8, 0.4])) * from_pith.ramp(1.2, 1.1)),
             swell: g.node("swell", wake * wake * radius),
             parting: g.node("parting", wake * y * radius * 0.9),
         }
