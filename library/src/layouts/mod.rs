@@ -2,6 +2,7 @@
 
 crate::folder! {
     board_lattice,
+    corrugation,
     lapped_courses,
     slab_lattice,
 }

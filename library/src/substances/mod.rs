@@ -5,5 +5,6 @@ crate::folder! {
     cut_limestone,
     fired_clay,
     lime_render,
+    steel,
     timber,
 }
