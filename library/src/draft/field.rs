@@ -4,7 +4,8 @@ use std::ops::{Add, Div, Mul, Sub};
 
 use matbake_graph::Input;
 use matbake_graph::nodes::{
-    Channel, Clamp, Colorize, Curve, Decompose, Invert, Levels, Math, MathOp, Mix, Node, OcclusionFromHeight, Warp,
+    Buffer, Channel, Clamp, Colorize, Curve, Decompose, Invert, Levels, Math, MathOp, Mix, Node, OcclusionFromHeight,
+    Warp,
 };
 
 use super::Wire;
@@ -132,7 +133,8 @@ pub(crate) trait Field: Into<Input> {
 
     /// The occlusion of a height whose `normal_strength` is `relief`.
     fn occlusion_at(self, relief: f32, radius: f32) -> Expr {
-        expr(OcclusionFromHeight::new(Math::new(MathOp::Mul, self, relief)).radius(radius))
+        // The buffer is the plane under the normal map, so the height is computed once for both.
+        expr(OcclusionFromHeight::new(Math::new(MathOp::Mul, Buffer::new(self), relief)).radius(radius))
     }
 
     /// The first lane of a vec2.

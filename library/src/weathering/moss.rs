@@ -9,9 +9,7 @@ pub(super) fn graph() -> MaterialGraph {
     let depth = g.float("depth", 0.04, 0.0..=0.2);
     let dark = g.color("dark_color", [0.018, 0.046, 0.003]);
     let light = g.color("light_color", [0.2, 0.3, 0.012]);
-    let height = g.input("height", 0.5);
-    let base_color = g.color_input("base_color", [0.5; 3]);
-    let roughness = g.input("roughness", 0.8);
+    let Substrate { height, base_color, roughness } = g.substrate();
     let metallic = g.input("metallic", 0.0);
     let bias = g.input("bias", 1.0);
     let shelter = g.input("shelter", 0.5);
