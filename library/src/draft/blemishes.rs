@@ -3,7 +3,7 @@
 use matbake_graph::Input;
 use matbake_graph::nodes::{Noise, Voronoi, VoronoiOutput};
 
-use super::{Draft, Expr, Field, Wire, across, cell_ids, down, expr, perlin, vec2};
+use super::{Draft, Expr, Field, Wire, across, cell_ids, down, expr, perlin, value, vec2};
 
 /// One round spot in each cell of a grid, at a tenth of a Voronoi's cost. The grid shows unless most are left out.
 #[derive(Clone, Copy)]
@@ -48,4 +48,9 @@ pub(crate) fn mottling([u, v]: [u32; 2], layers: u32, persistence: f32, seed: u3
     let fine = Noise::value().periods(4 * u, 4 * v).lacunarity(3).octaves(layers - 1).persistence(persistence);
     let fine = (expr(fine.seed(seed + 1)) - 0.5) * (weights().sum::<f32>() * scale);
     (perlin([u, v], 1, 0.5, seed) - 0.5) * scale + fine
+}
+
+/// Sand grains, within 0.17 of 0. A wave of a noise has finer detail than the noise's lattice.
+pub(crate) fn sand_grains(seed: u32) -> Expr {
+    (value([512, 512], 1, 0.5, seed) - 0.5) * 0.2 + (perlin([512, 512], 1, 0.5, seed + 1) * 3.0).sin() * 0.07
 }

@@ -6,4 +6,5 @@ crate::folder! {
     fired_clay,
     lime_render,
     steel,
+    timber,
 }

@@ -4,6 +4,7 @@ crate::folder! {
     dirt_dust,
     edge_wear,
     moisture,
+    moss,
     paint_film,
     peeling_paint,
     rust,
