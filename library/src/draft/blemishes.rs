@@ -19,7 +19,7 @@ impl Draft {
         let id = g.node("id", cell_ids(cells, seed));
         let x = g.node("x", (across() * cells[0] as f32).fract() * 4.0 - id.roll(0).span(1.0, 3.0));
         let y = g.node("y", (down() * cells[1] as f32).fract() * 4.0 - id.roll(1).span(1.0, 3.0));
-        Spots { id, distance: g.node("distance", (x * x + y * y).sqrt()) }
+        Spots { id, distance: g.node("distance", x.hypot(y)) }
     }
 }
 

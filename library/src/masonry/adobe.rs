@@ -1,9 +1,9 @@
 //! Mud and straw, smoothed by hand over courses of mud brick. Heights are in millimetres.
 
-use super::slabs::Bond;
+use super::slabs::Lattice;
 use crate::draft::*;
 
-const COURSES: Bond = Bond { tile_mm: 2000.0, columns: 5, rows: 14, offset: 0.5, joint: 10.0, bevel: 14.0, irregularity: 1.0 };
+const COURSES: Lattice = Lattice { tile_mm: 2000.0, columns: 5, rows: 14, offset: 0.5, joint: 10.0, bevel: 14.0, irregularity: 1.0 };
 const RELIEF: f32 = 35.0;
 
 pub(super) fn graph() -> MaterialGraph {
@@ -12,7 +12,7 @@ pub(super) fn graph() -> MaterialGraph {
 
     let swell = g.node("swell", perlin([4, 4], 3, 0.5, 1000) - 0.5);
     let crumb = g.node("crumb", mottling([32, 32], 3, 0.55, 1010));
-    let sand = g.node("sand", value([512, 512], 1, 0.5, 1020) - 0.5);
+    let sand = g.node("sand", sand_grains(1020) * 3.0);
     let age = g.node("age", perlin([4, 4], 2, 0.4, 1030) + crumb * 0.2);
     let eroded = g.node("eroded", age.ease(0.615, 0.635));
     let repair = g.node("repair", age.ease(0.37, 0.355));
@@ -39,7 +39,7 @@ pub(super) fn graph() -> MaterialGraph {
     let runs = g.node("runs", (mottling([8, 2], 3, 0.6, 1100) + crumb * 0.2 - swell * 0.25).ease(0.02, 0.25));
 
     let coat = swell * 34.0 + repair * 2.0 - eroded * 3.5 - pressed * 2.2 + fingers * 0.6 - runs * 0.8;
-    let texture = (crumb * 2.4 + sand * 0.6) * (1.0 + eroded * 1.3 + runs * 0.5 - repair * 0.4);
+    let texture = (crumb * 2.4 + sand * 0.45) * (1.0 + eroded * 1.3 + runs * 0.5 - repair * 0.4);
     let inclusions = straw * 0.6 + pebbles * 1.6 - cracks * 2.0;
     let height = g.node("height", ((coat + courses + texture + inclusions) / RELIEF + 0.6).saturate());
 

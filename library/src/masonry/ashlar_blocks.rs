@@ -1,9 +1,9 @@
 //! Chamfered blocks, each with a chiselled margin round a picked face. Lengths are in millimetres.
 
-use super::slabs::Bond;
+use super::slabs::Lattice;
 use crate::draft::*;
 
-const BLOCKS: Bond = Bond { tile_mm: 2400.0, columns: 4, rows: 8, offset: 0.5, joint: 8.0, bevel: 4.0, irregularity: 0.35 };
+const BLOCKS: Lattice = Lattice { tile_mm: 2400.0, columns: 4, rows: 8, offset: 0.5, joint: 8.0, bevel: 4.0, irregularity: 0.35 };
 const RELIEF: f32 = 20.0;
 
 pub(super) fn graph() -> MaterialGraph {
@@ -18,7 +18,8 @@ pub(super) fn graph() -> MaterialGraph {
     let stone = g.layer("stone", limestone.input("unit_id", id));
 
     let lumps = g.node("lumps", mottling([16, 16], 2, 0.35, 720));
-    let picks = g.node("picks", mottling([128, 128], 2, 0.7, 730));
+    let picks = g.node("picks", perlin([128, 128], 2, 0.8, 730).remap([0.0, 1.0], [-0.4, 0.4]));
+ let sand = g.node("sand", sand_grains(735));
     let inset = g.node("inset", blocks.inset + picks * 3.0);
     let field = g.node("field", (inset + lumps * 18.0).ease(42.0, 50.0));
     let margin = g.node("margin", field.invert() * inset.ramp(15.0, 19.0));
@@ -29,7 +30,7 @@ pub(super) fn graph() -> MaterialGraph {
 
     let chips = g.node("chips", ((lumps + picks * 0.08 - 0.06) * 170.0 + 14.0 - blocks.inset).ramp(0.0, 16.0));
     let chamfer = inset.remap([4.0, 18.0], [9.0, 0.0]).max(chips * (picks * 4.0 + 5.5));
-    let face = (stone.height() + 0.2) * RELIEF + blocks.lean(1.0, 3.0) + field * (lumps * 7.0 + 1.2) + dressing + strokes * 0.2;
+    let face = (stone.height() + 0.2) * RELIEF + blocks.lean(1.0, 3.0) + field * (lumps * 7.0 + 1.2) + dressing + strokes * 0.2 + sand * 0.9;
     let height = g.node("height", ((picks * 4.0 + 2.0).mix(face - chamfer, blocks.mask()) / RELIEF).saturate());
 
     // Rain leaves each bed joint in the same places, and carries its dirt down the block below.
@@ -37,11 +38,11 @@ pub(super) fn graph() -> MaterialGraph {
     let rain = g.node("rain", (runs - blocks.y * 0.0005 + id.stray(11, 0.05)).ease(0.47, 0.8));
     let dirt = (inset + lumps * 40.0).ease(16.0, 0.0) * 0.4;
     let quarry = id.roll(8).colorize(&[(0.0, [0.76, 0.765, 0.77]), (0.5, [1.0; 3]), (1.0, [1.24, 1.2, 1.12])]);
-    let worked = 1.0 + dressing * 0.2 + strokes * 0.035 + margin * 0.1 + chips * 0.22 + lumps * 0.55;
+    let worked = 1.0 + sand + dressing * 0.17 + strokes * 0.035 + margin * 0.1 + chips * 0.22 + lumps * 0.55;
     let weathered = quarry * worked * dirt.invert() * [1.0; 3].mix([0.52, 0.51, 0.47], rain);
     let lichen = g.spots("lichen", [32, 32], 750).cones(runs.remap([0.48, 0.6], [0.0, 0.3]), picks.abs() * 4.0);
     let skin = (stone.base_color() * weathered * 2.0 * color).mix([0.42, 0.44, 0.37], lichen.ramp(0.0, 0.2) * 0.6);
-    let mortar = [0.075, 0.07, 0.058].mix([0.03, 0.035, 0.022], runs.ramp(0.4, 0.6)) * (picks * 2.0 + 1.0);
+    let mortar = [0.075, 0.07, 0.058].mix([0.03, 0.035, 0.022], runs.ramp(0.4, 0.6)) * (picks * 1.5 + sand * 3.0 + 1.0);
 
     let output = PbrOutput::new()
         .base_color(mortar.mix(skin, blocks.mask()).saturate())

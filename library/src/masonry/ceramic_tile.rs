@@ -1,9 +1,9 @@
 //! Glazed wall tiles, set by hand.
 
-use super::slabs::Bond;
+use super::slabs::Lattice;
 use crate::draft::*;
 
-const TILES: Bond = Bond { tile_mm: 1000.0, columns: 4, rows: 4, offset: 0.0, joint: 2.0, bevel: 1.0, irregularity: 0.1 };
+const TILES: Lattice = Lattice { tile_mm: 1000.0, columns: 4, rows: 4, offset: 0.0, joint: 2.0, bevel: 1.0, irregularity: 0.1 };
 
 pub(super) fn graph() -> MaterialGraph {
     let g = Draft::new("library:ceramic-tile");

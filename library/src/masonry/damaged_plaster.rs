@@ -1,17 +1,18 @@
 //! Two coats of render, falling off the brick wall.
 
+use super::brick::HOST;
 use super::plaster::render;
 use crate::draft::*;
 
 pub(super) fn graph() -> MaterialGraph {
     let g = Draft::new("library:damaged-plaster");
     let loss = g.unit("loss", 0.45);
-    let brick = g.layer("brick", Subgraph::new("library:brick"));
+    let brick = g.layer("brick", Subgraph::new(HOST.key));
     let finish = render(&g, "finish", 0.7, [0.7, 0.68, 0.63]);
 
     // The finish is brittle and breaks off in plates. The undercoat crumbles, and keys into the joints.
     let ragged = g.node("ragged", mottling([32, 32], 3, 0.45, 900));
-    let sand = g.node("sand", value([512, 512], 1, 0.5, 910) - 0.5);
+    let sand = g.node("sand", sand_grains(910) * 3.0);
     let damp = g.node("damp", perlin([2, 4], 3, 0.6, 920) - 0.5);
     let plates = Voronoi::new().period(16).seed(930);
     let broken = |output| plates.clone().output(output).warp(vec2(ragged, ragged * -0.7 + damp), 0.045);
@@ -37,12 +38,11 @@ pub(super) fn graph() -> MaterialGraph {
     let stained = finish.base_color() * [1.0; 3].mix([0.76, 0.71, 0.61], tide) * fissures.span(1.0, 0.4);
 
     g.finish_at(
-        [2.0; 2],
-        40.0,
+        [2.0; 2], HOST.relief_mm,
         PbrOutput::new()
             .base_color(bared.mix(sandy, undercoat).mix(stained, remaining))
             .roughness(brick.roughness().mix(0.96, undercoat).mix(finish.roughness(), remaining))
-            .occlusion(height.occlusion_at(0.02, 0.016))
+            .occlusion(HOST.occlusion(height))
             .height(height)
             .extra("remaining", remaining),
     )

@@ -1,10 +1,10 @@
 //! Fair-faced concrete, cast against plywood panels.
 
 use super::formwork::{Ties, grey_cement};
-use super::slabs::Bond;
+use super::slabs::Lattice;
 use crate::draft::*;
 
-const PANELS: Bond = Bond { tile_mm: 2000.0, columns: 2, rows: 2, offset: 0.0, joint: 1.0, bevel: 4.0, irregularity: 0.12 };
+const PANELS: Lattice = Lattice { tile_mm: 2000.0, columns: 2, rows: 2, offset: 0.0, joint: 1.0, bevel: 4.0, irregularity: 0.12 };
 
 pub(super) fn graph() -> MaterialGraph {
     let g = Draft::new("library:formed-concrete");

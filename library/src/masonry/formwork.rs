@@ -30,7 +30,7 @@ impl Ties {
         let id = g.node("id", cell_ids([count; 2], 600));
         let from_centre = |at: Expr, nth| ((at * count as f32).fract() - 0.5) * pitch + id.stray(nth, 3.0);
         let (x, y) = (g.node("x", from_centre(across(), 0)), g.node("y", from_centre(down(), 1)));
-        let radius = g.node("radius", (x * x + y * y).sqrt());
+        let radius = g.node("radius", x.hypot(y));
         let rim = g.node("rim", radius + ragged * id.roll(2) * 10.0);
         let fading = g.node("fading", (1.0 - y / id.roll(3).span(0.1 * pitch, 0.48 * pitch)).saturate());
         let track = (x + ragged * 20.0).abs() / fading.span(5.0, 17.0);

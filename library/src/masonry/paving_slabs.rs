@@ -1,9 +1,9 @@
 //! Riven buff flagstones that have settled on their bed.
 
-use super::slabs::Bond;
+use super::slabs::Lattice;
 use crate::draft::*;
 
-const FLAGS: Bond = Bond { tile_mm: 2000.0, columns: 4, rows: 4, offset: 0.0, joint: 10.0, bevel: 5.0, irregularity: 0.7 };
+const FLAGS: Lattice = Lattice { tile_mm: 2000.0, columns: 4, rows: 4, offset: 0.0, joint: 10.0, bevel: 5.0, irregularity: 0.7 };
 
 pub(super) fn graph() -> MaterialGraph {
     let g = Draft::new("library:paving-slabs");

@@ -3,7 +3,7 @@
 use crate::draft::*;
 
 /// A layout. Its widths are in millimetres.
-pub(super) struct Bond {
+pub(super) struct Lattice {
     pub tile_mm: f32,
     pub columns: i32,
     pub rows: i32,
@@ -24,7 +24,7 @@ pub(super) struct Slabs {
     pub y: Wire,
 }
 
-impl Bond {
+impl Lattice {
     pub fn lay(&self, g: &Draft) -> Slabs {
         let lattice = Subgraph::new("layouts:slab-lattice")
             .param("columns", ParamValue::Int(self.columns))

@@ -1,10 +1,10 @@
 //! One storey of board-marked concrete, under the edge of the slab above.
 
 use super::formwork::{Ties, grey_cement};
-use super::slabs::Bond;
+use super::slabs::Lattice;
 use crate::draft::*;
 
-const BOARDS: Bond = Bond { tile_mm: 3800.0, columns: 2, rows: 24, offset: 0.375, joint: 1.0, bevel: 7.0, irregularity: 0.15 };
+const BOARDS: Lattice = Lattice { tile_mm: 3800.0, columns: 2, rows: 24, offset: 0.375, joint: 1.0, bevel: 7.0, irregularity: 0.15 };
 /// Where the slab ends, in UV.
 const SLAB: f32 = 2.0 / 24.0;
 

@@ -12,7 +12,7 @@ pub(super) fn graph() -> MaterialGraph {
 
     let cloud = g.node("cloud", id.own(perlin([4, 4], 2, 0.7, 300)) - 0.5);
     let mottle = g.node("mottle", mottling([16, 16], 3, 0.8, 310));
-    let sand = g.node("sand", value([512, 512], 1, 0.5, 320) - 0.5);
+    let sand = g.node("sand", sand_grains(320) * 3.0);
     // The paste cures darker where the mould held water against it, in patches with a ragged shore.
     let damp = g.node("damp", cloud + mottle * 0.8 + sand * 0.05);
     let marbling = g.node("marbling", damp.ease(0.06, 0.11) * -0.09 + damp.ease(-0.14, -0.19) * 0.1);
@@ -25,16 +25,16 @@ pub(super) fn graph() -> MaterialGraph {
 
     // Air gathers under the top of a lift.
     let air = g.node("air", damp.remap([-0.1, 0.2], [0.25, 1.0]) * lift.span(1.0, 0.45));
-    let ragged = g.node("ragged", (sand + 0.4).max(0.0) * 0.55);
+    let ragged = g.node("ragged", (sand + mottle + 0.5).max(0.0) * 0.42);
     let holes = g.spots("hole", [64, 64], 340).cones(air * share * 0.7, ragged);
     let pinholes = g.spots("pinhole", [128, 128], 341).cones(air * share * 1.3, ragged + 0.1);
     let pores = g.node("pores", holes.ramp(0.0, 0.3).max(pinholes.ramp(0.0, 0.4)));
 
     let grains = g.spots("grain", [256, 256], 342);
     let specks = grains.cones(0.6, 0.0).ramp(0.0, 0.3) * grains.id.stray(3, 0.3);
-    let tone = 1.0 + id.stray(3, 0.17) - cloud * 0.42 - mottle * 0.36 + marbling + sand * 0.17 + specks;
+    let tone = 1.0 + id.stray(3, 0.17) - cloud * 0.42 - mottle * 0.36 + marbling + sand * 0.24 + specks;
     let warmth = [0.99, 1.0, 1.012].mix([1.012, 1.0, 0.98], damp.ramp(-0.2, 0.2));
-    let skin = 0.5 + cloud * 0.04 + mottle * 0.035 + sand * 0.014;
+    let skin = 0.5 + cloud * 0.04 + mottle * 0.035 + sand * 0.01;
     let height = g.node("height", skin + marks * casting * 0.04 - pores * pore_depth);
 
     g.finish_at(

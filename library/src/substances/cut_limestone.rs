@@ -24,7 +24,7 @@ pub(super) fn graph() -> MaterialGraph {
 
     // Shells dissolve along the open beds, and leave flat voids.
     let open = g.node("open", (cloud * 0.5 - beds * 1.2 + id.stray(7, 0.08)).ramp(-0.05, 0.3));
-    let hollows = perlin([64, 256], 1, 0.5, 440) * 0.7 + open * 0.24 + sand * 0.16 + 0.1;
+    let hollows = perlin([64, 256], 1, 0.5, 440) * 0.7 + open * 0.24 + sand * 0.22 + 0.09;
     let pinholes = g.spots("pinhole", [128, 128], 450).cones(open.span(0.03, 0.4), sand.abs() + 0.1);
     let voids = g.node("voids", hollows.ramp(0.8, 0.88).max(pinholes.ramp(0.0, 0.35)));
     let pores = g.node("pores", (voids * pitting).saturate());

@@ -11,8 +11,8 @@ pub(super) fn graph() -> MaterialGraph {
     let throw = g.node("throw", perlin([8, 8], 2, 0.6, 200));
     let clots = g.node("clots", perlin([64, 64], 3, 0.85, 210) + (throw - 0.5) * 0.2);
     let raised = g.node("raised", clots.ease(0.45, 0.58));
-    let sand = g.node("sand", value([512, 512], 1, 0.5, 220) - 0.5);
-    let lumps = g.node("lumps", raised * 0.075 + (clots - 0.5) * 0.2 + sand * raised.span(0.05, 0.025) - 0.04);
+    let sand = g.node("sand", sand_grains(220) * 3.0);
+    let lumps = g.node("lumps", raised * 0.075 + (clots - 0.5) * 0.2 + sand * raised.span(0.035, 0.018) - 0.04);
 
     // Each pass of the trowel ends in a low step.
     let pass = g.node("pass", ((perlin([4, 8], 2, 0.4, 230) + clots * 0.025) * 5.0).fract());
@@ -29,7 +29,7 @@ pub(super) fn graph() -> MaterialGraph {
 
     
     let dust = (raised - 0.6) * 0.09 + sand * 0.1;
-    let tone = (1.0 + wash * 0.3 + dust.mix(trowel * 0.06 + sand * 0.03, skim)) * (1.0 - voids * 0.5);
+    let tone = (1.0 + wash * 0.3 + dust.mix(trowel * 0.06 + sand * 0.03, skim)) * (1.0 - voids * 0.4);
     let roughness = raised.span(0.93, 0.82).mix(0.66 - trowel * 0.14, skim) + sand * 0.06;
 
     g.finish_at(
