@@ -1,3 +1,10 @@
 //! Steel, bare and coated.
 
-crate::folder! {}
+crate::folder! {
+    corrugated_steel,
+    hull_plating,
+    painted_metal,
+    rusted_steel,
+    steel,
+    tread_plate,
+}

@@ -1,0 +1,45 @@
+//! Floor plate with raised lugs, whose tops are polished by boots while rust and dirt gather between them.
+
+use crate::draft::*;
+
+/// The lugs in each row. The rows lean left and right in turn, and there are twice as many of them.
+const LUGS: f32 = 16.0;
+
+pub(super) fn graph() -> MaterialGraph {
+    let g = Draft::new("library:tread-plate");
+    let rust = g.unit("rust", 0.25);
+    let steel = g.layer("steel", Subgraph::new("substances:steel"));
+
+    let inset = g.node("inset", lugs(&g.scoped("falling"), 0.0, 1.0).max(lugs(&g.scoped("rising"), 0.5, -1.0)));
+    let lug = g.node("lug", inset.ease(-0.035, 0.1));
+    let top = g.node("top", inset.ease(0.02, 0.09));
+    let foot = g.node("foot", inset.ease(-0.22, -0.02) * top.invert());
+
+    let damp = g.node("damp", perlin([4, 4], 7, 0.78, 8300).ramp(0.36, 0.64));
+    let weakness = (damp * 0.75 + foot * 0.25) * top.span(1.0, 0.3);
+    let seed = g.node("seed", (weakness + rust.sqrt() * 0.8 - 0.52).saturate());
+    let dirt = g.node("dirt", (foot * 0.45 + damp * 0.45) * top.invert());
+    let dulled = steel.base_color() * 1.0.mix([0.5, 0.45, 0.4], dirt) * top.span(1.0, 1.55);
+
+    let plate = g.layer(
+        "plate",
+        Subgraph::new("weathering:rust")
+            .param("spread", ParamValue::Float(0.006))
+            .input("seed_mask", seed)
+            .input("base_color", g.node("dulled", dulled))
+            .input("roughness", g.node("scuffed", steel.roughness() + dirt * 0.25 + top.span(0.05, -0.08)))
+            .input("metallic", 1.0)
+            .input("height", g.node("pressed", steel.height() + lug * damp.span(0.5, 0.58) - 0.3)),
+    );
+
+    g.finish_at([1.0; 2], 4.0, plate.surface().occlusion(plate.height().occlusion_at(0.004, 0.015)))
+}
+
+/// How far inside a lens each point is, for the lugs that lean one way. Each points at the middle of a lug that
+/// leans the other way, and the unit is the distance between the two.
+fn lugs(g: &Draft, shift: f32, lean: f32) -> Expr {
+    let x = g.node("x", (across() * LUGS + shift).fract() - 0.5);
+    let y = g.node("y", ((down() * LUGS + shift).fract() - 0.5) * lean);
+    let along = g.node("along", (x + y) / 0.62);
+    (along * along).invert() * 0.14 - (x - y).abs()
+}
