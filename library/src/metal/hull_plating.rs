@@ -41,8 +41,8 @@ pub(super) fn graph() -> MaterialGraph {
     );
 
     // Grime creeps out of the seams, and runs down from the one above.
-    let runs = perlin([64, 4], 4, 0.75, 8420).ramp(0.42, 0.7) * y.remap([-0.25, 0.2], [1.0, 0.15]);
-    let film = g.node("film", perlin([8, 8], 6, 0.72, 8430).ramp(0.35, 0.7));
+    let runs = value([64, 4], 3, 0.75, 8420).ramp(0.45, 0.8) * y.remap([-0.25, 0.2], [1.0, 0.15]);
+    let film = g.node("film", value([8, 8], 5, 0.75, 8430).ramp(0.3, 0.74));
     let grime = g.node("grime", ((runs + inset.ease(0.07, 0.0) * film + film * 0.25) * wear.sqrt()).min(0.85));
     let soiled = chips.base_color() * 1.0.mix([0.3, 0.26, 0.21], grime);
 

@@ -15,24 +15,24 @@ pub(super) fn graph() -> MaterialGraph {
     let top = g.node("top", inset.ease(0.02, 0.09));
     let foot = g.node("foot", inset.ease(-0.22, -0.02) * top.invert());
 
-    let damp = g.node("damp", perlin([4, 4], 7, 0.78, 8300).ramp(0.36, 0.64));
-    let weakness = (damp * 0.75 + foot * 0.25) * top.span(1.0, 0.3);
-    let seed = g.node("seed", (weakness + rust.sqrt() * 0.8 - 0.52).saturate());
+    let damp = g.node("damp", value([8, 8], 6, 0.85, 8300).ramp(0.33, 0.67));
+    let weakness = (damp * 0.8 + foot * 0.2) * top.span(1.0, 0.3);
+    let seed = g.node("seed", (weakness * 0.6 + rust.sqrt() * 0.5 - 0.2).saturate());
     let dirt = g.node("dirt", (foot * 0.45 + damp * 0.45) * top.invert());
     let dulled = steel.base_color() * 1.0.mix([0.5, 0.45, 0.4], dirt) * top.span(1.0, 1.55);
 
     let plate = g.layer(
         "plate",
         Subgraph::new("weathering:rust")
-            .param("spread", ParamValue::Float(0.006))
+            .param("spread", ParamValue::Float(0.008))
             .input("seed_mask", seed)
             .input("base_color", g.node("dulled", dulled))
             .input("roughness", g.node("scuffed", steel.roughness() + dirt * 0.25 + top.span(0.05, -0.08)))
             .input("metallic", 1.0)
-            .input("height", g.node("pressed", steel.height() + lug * damp.span(0.5, 0.58) - 0.3)),
+            .input("height", g.node("pressed", steel.height() + lug * 0.55 - 0.3)),
     );
 
-    g.finish_at([1.0; 2], 4.0, plate.surface().occlusion(plate.height().occlusion_at(0.004, 0.015)))
+    g.finish_at([1.0; 2], 4.0, plate.surface().occlusion(foot.span(1.0, 0.75)))
 }
 
 /// How far inside a lens each point is, for the lugs that lean one way. Each points at the middle of a lug that

@@ -14,11 +14,11 @@ pub(super) fn graph() -> MaterialGraph {
     let crack_color = g.color("crack_color", [0.020, 0.018, 0.016]);
     let mask = g.node("mask", g.input("mask", 1.0).saturate());
 
-    let wander = |seed| (perlin([16, 16], 4, 0.55, seed) - 0.5) * warp;
+    let wander = |seed| (value([32, 32], 3, 0.5, seed) - 0.5) * warp;
     let network = Voronoi::new().period(CELLS).seed(7700).output(VoronoiOutput::Edge);
-    let distance = g.node("distance", network.warp(vec2(wander(7710), wander(7720)), 1.5) / CELLS as f32);
+    let distance = g.node("distance", network.warp(vec2(wander(7710), wander(7720)), 0.8) / CELLS as f32);
     // Some stretches gape, and others have barely opened.
-    let gape = g.node("gape", perlin([8, 8], 3, 0.7, 7730).remap([0.35, 0.65], [0.25, 1.0]));
+    let gape = g.node("gape", value([8, 8], 3, 0.7, 7730).remap([0.3, 0.7], [0.25, 1.0]));
     let within = |reach: Expr| (distance / reach.max(1e-6)).invert().saturate();
     let crack = g.node("crack", within(width * gape * 0.7).ease(0.0, 0.6) * mask);
     let lip = g.node("lip", within((width * 0.7 + chamfer * 0.5) * gape) * mask);

@@ -15,7 +15,7 @@ pub(super) fn graph() -> MaterialGraph {
     // The relief scales the filter's result, so that it can be live.
     let below_surroundings = Curvature::cavity(height).kind(CurvatureKind::Blurred).radius(0.02).strength(1.0);
     let hollow = (expr(below_surroundings) * relief * 600.0).saturate();
-    let drifts = g.node("drifts", perlin([4, 4], 6, 0.68, 7100).ramp(0.36, 0.66));
+    let drifts = g.node("drifts", value([8, 8], 5, 0.75, 7100).ramp(0.3, 0.68));
     let grit = g.node("grit", value([128, 128], 2, 0.9, 7110));
     let settled = hollow * drifts.span(0.35, 0.7) + drifts * 0.3 + grit * 0.14;
     let mask = g.node("mask", settled.saturate().contour(amount, softness) * bias.saturate());

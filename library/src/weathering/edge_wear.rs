@@ -18,8 +18,8 @@ pub(super) fn graph() -> MaterialGraph {
     // The relief scales the filter's result, so that it can be live.
     let above_surroundings = Curvature::peaks(height).kind(CurvatureKind::Blurred).radius(0.01).strength(1.0);
     let convex = (expr(above_surroundings) * relief * 1600.0).saturate();
-    let knocked = g.node("knocked", perlin([8, 8], 3, 0.6, 7200).ramp(0.36, 0.64));
-    let chips = perlin([64, 64], 4, 0.7, 7210).ramp(0.36, 0.7);
+    let knocked = g.node("knocked", value([8, 8], 2, 0.7, 7200).ramp(0.27, 0.73));
+    let chips = value([64, 64], 4, 0.65, 7210).ramp(0.32, 0.76);
     let exposure = convex * knocked.span(0.15, 0.7) + chips * knocked.span(0.4, 0.68);
     let mask = g.node("mask", (exposure * bias).saturate().contour(amount, softness));
 

@@ -19,7 +19,7 @@ pub(super) fn graph() -> MaterialGraph {
     let bare = g.node("bare", peel_mask.ramp(0.485, 0.5));
     let from_edge = expr(Distance::new(peel_mask).range(WIDEST_CURL)) * WIDEST_CURL;
     // Some stretches of an edge have let go, and others still hold.
-    let loose = g.node("loose", perlin([32, 32], 2, 0.6, 7400).remap([0.38, 0.62], [0.2, 1.0]));
+    let loose = g.node("loose", value([32, 32], 2, 0.6, 7400).remap([0.33, 0.67], [0.2, 1.0]));
     let near = g.node("near", (from_edge / (curl_width * loose).max(1e-5)).invert().saturate());
     let curl = g.node("curl", near * near * loose * bare.invert());
 

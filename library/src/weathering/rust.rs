@@ -15,25 +15,26 @@ pub(super) fn graph() -> MaterialGraph {
     let core_color = g.color("core_color", [0.045, 0.022, 0.014]);
     let Substrate { height, base_color, roughness } = g.substrate();
     let metallic = g.input("metallic", 0.0);
-    let seed_mask = g.input("seed_mask", 1.0);
+    // The distance needs this plane anyway, and reading it saves computing the mask again.
+    let seed_mask = g.node("seed", Buffer::new(g.input("seed_mask", 1.0)));
 
     let grain = g.node("grain", value([256, 256], 2, 1.0, 7510));
-    let mottle = g.node("mottle", perlin([32, 32], 4, 0.8, 7500).ramp(0.35, 0.65));
+    let mottle = g.node("mottle", value([32, 32], 3, 0.85, 7500).ramp(0.27, 0.73));
     let from_seed = expr(Distance::new(seed_mask).range(WIDEST_SPREAD)) * WIDEST_SPREAD;
     let near = g.node("near", (from_seed / spread.max(1e-5)).invert().saturate());
-    let resistance = mottle * 0.5 + grain.ramp(0.2, 0.8) * 0.3;
-    let mask = g.node("mask", (near * near - resistance).ramp(0.0, 0.2));
+    let resistance = mottle * 0.35 + grain.ramp(0.25, 0.75) * 0.4;
+    let mask = g.node("mask", (near * near - resistance).ramp(0.0, 0.25).max(near * near * 0.6));
     let age = g.node("age", near * 0.25 + seed_mask.remap([0.5, 1.0], [0.0, 0.75]) - mottle.span(-0.2, 0.25));
     let core = g.node("core", age.ease(0.2, 0.75));
 
     // Old rust swells into plates, which lift in layers. Where they have dropped off, it starts again.
-    let plates = g.node("plates", perlin([16, 16], 5, 0.62, 7530) + age * 0.1);
-    let scale = g.node("scale", (plates.ramp(0.565, 0.577) + plates.ramp(0.63, 0.642)) * 0.5 * core);
-    let spalled = g.node("spalled", plates.ramp(0.53, 0.57) * plates.ramp(0.577, 0.565) * core);
-    let pits = g.node("pits", perlin([128, 128], 2, 0.7, 7520).ease(0.57, 0.7) * age.ramp(0.1, 0.6));
+    let plates = g.node("plates", value([32, 32], 4, 0.55, 7530) + age * 0.16);
+    let scale = g.node("scale", (plates.ramp(0.6, 0.615) + plates.ramp(0.71, 0.725)) * 0.5 * core);
+    let spalled = g.node("spalled", plates.ramp(0.48, 0.6) * plates.ramp(0.615, 0.6) * core);
+    let pits = g.node("pits", (value([128, 128], 1, 0.5, 7520) - grain * 0.4).ease(0.5, 0.72) * age.ramp(0.1, 0.6));
 
     let bloom = (edge_color * [1.7, 1.95, 1.6]).mix(edge_color, age.ramp(-0.05, 0.3));
-    let crust = bloom.mix(core_color, core * (scale * 0.4 + 0.7).min(1.0)).mix(edge_color, spalled * mottle);
+    let crust = bloom.mix(core_color, core * (scale * 0.4 + 0.7).min(1.0)).mix(edge_color, spalled * mottle.span(0.1, 0.8));
     let oxide = crust * grain.span(0.6, 1.4) * pits.span(1.0, 0.5);
     let swelling = blister * (core * 0.3 + scale + grain * 0.25) - pitting * pits * 0.3;
 
@@ -41,7 +42,7 @@ pub(super) fn graph() -> MaterialGraph {
         PbrOutput::new()
             .base_color(base_color.mix(oxide.saturate(), mask))
             .roughness(roughness.mix(scale.span(0.88, 0.66) + grain * 0.08, mask))
-            .metallic(metallic * mask.invert())
+            .metallic(metallic * mask.ease(0.8, 0.0))
             .height((height + swelling * mask).saturate())
             .normal_strength(0.01)
             .extra("rust_mask", mask),

@@ -18,9 +18,9 @@ pub(super) fn graph() -> MaterialGraph {
     let bias = g.input("bias", 1.0);
 
     // Water keeps to the paths that it has already wetted: broad curtains, with thin runnels in them.
-    let curtains = perlin([16, 1], 3, 0.7, 7300).ramp(0.34, 0.66);
-    let runnels = perlin([128, 4], 3, 0.7, 7310).ramp(0.32, 0.68);
-    let blotches = perlin([64, 32], 4, 0.8, 7320).ramp(0.3, 0.7);
+    let curtains = value([16, 2], 3, 0.7, 7300).ramp(0.28, 0.72);
+    let runnels = value([128, 4], 3, 0.7, 7310).ramp(0.26, 0.74);
+    let blotches = value([64, 32], 3, 0.8, 7320).ramp(0.25, 0.75);
     let dry = g.node("dry", curtains * 0.36 + runnels * 0.26 + blotches * 0.1);
     let run = run_down(&g, source);
     let carried = g.node("carried", (run - dry + 0.1).min(run * 4.0).saturate());
