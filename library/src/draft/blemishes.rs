@@ -3,7 +3,7 @@
 use matbake_graph::Input;
 use matbake_graph::nodes::{Voronoi, VoronoiOutput};
 
-use super::{Draft, Expr, Field, Wire, across, cell_ids, down, perlin, vec2};
+use super::{Draft, Expr, Field, Wire, across, cell_ids, down, perlin, value, vec2};
 
 /// One round spot in each cell of a grid, at a tenth of a Voronoi's cost. The grid shows unless most are left out.
 #[derive(Clone, Copy)]
@@ -37,4 +37,9 @@ pub(crate) fn crack_distance(cells: u32, seed: u32) -> Expr {
     let wander = |seed| perlin([8, 8], 6, 0.58, seed);
     let network = Voronoi::new().period(cells).seed(seed).output(VoronoiOutput::Edge);
     network.warp(vec2(wander(seed + 10), wander(seed + 20)), 0.13) / cells as f32
+}
+
+/// Sand grains, within 0.17 of 0. A wave of a noise has finer detail than the noise's lattice.
+pub(crate) fn sand_grains(seed: u32) -> Expr {
+    (value([512, 512], 1, 0.5, seed) - 0.5) * 0.2 + (perlin([512, 512], 1, 0.5, seed + 1) * 3.0).sin() * 0.07
 }
