@@ -25,10 +25,10 @@ pub(super) fn graph() -> MaterialGraph {
 
     // Lichen grows in rosettes on the crowns of some tiles.
     let rosettes = g.cells("rosette", 128, 1230);
-    let habitat = damp * 0.7 + id.roll(10) * 0.3 + rosettes.id() * 0.35 + arch * 0.25 - 0.62;
+    let habitat = damp * 0.7 + id.roll(10) * 0.3 + rosettes.id() * 0.35 + arch * 0.25 - 0.67;
     let vigour = g.node("vigour", habitat - rosettes.distance() * 0.6 + ragged * 1.1 - sheltered * 0.3);
-    let lichen = g.node("lichen", (vigour + weathering * 0.32).ramp(0.07, 0.2) * weathering.ramp(0.0, 0.2));
-    let species = [0.36, 0.37, 0.29].mix([0.46, 0.32, 0.07], (id.roll(11) + rosettes.random(0) * 0.3).at_least(0.95));
+    let lichen = g.node("lichen", (vigour + weathering * 0.36).ramp(0.07, 0.2) * weathering.ramp(0.0, 0.2));
+    let species = [0.33, 0.33, 0.25].mix([0.46, 0.32, 0.07], (id.roll(11) + rosettes.random(0) * 0.3).at_least(0.95));
 
     g.finish_at(
         [2.9; 2],

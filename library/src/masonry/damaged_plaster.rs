@@ -8,17 +8,18 @@ pub(super) fn graph() -> MaterialGraph {
     let g = Draft::new("library:damaged-plaster");
     let loss = g.unit("loss", 0.45);
     let brick = g.layer("brick", Subgraph::new(HOST.key));
-    let finish = render(&g, "finish", 0.7, [0.7, 0.68, 0.63]);
+    let finish = render(&g, "finish", 0.75, [0.68, 0.66, 0.615]);
 
     // The finish is brittle and breaks off in plates. The undercoat crumbles, and keys into the joints.
     let ragged = g.node("ragged", mottling([32, 32], 3, 0.45, 900));
     let sand = g.node("sand", sand_grains(910) * 3.0);
-    let damp = g.node("damp", perlin([2, 4], 3, 0.6, 920) - 0.5);
+    let damp = g.node("damp", perlin([4, 4], 2, 0.55, 921) - 0.5);
     let plates = Voronoi::new().period(16).seed(930);
-    let broken = |output| plates.clone().output(output).warp(vec2(ragged, ragged * -0.7 + damp), 0.045);
+ let wander = g.node("wander", mottling([32, 32], 2, 0.4, 935));
+    let broken = |output| plates.clone().output(output).warp(vec2(ragged, wander), 0.04);
     let plate = g.node("plate", broken(VoronoiOutput::Cell));
-    let grip = g.node("grip", (damp * 1.9 + plate * 0.11 + ragged * 0.2 + 0.47).remap([0.0, 1.0], [0.04, 0.96]));
-    let keyed = damp * 1.9 + ragged * 0.45 + sand * 0.03 + brick.extra("mortar_mask") * 0.035 + 0.6;
+    let grip = g.node("grip", (damp * 1.6 + plate * 0.13 + ragged * 0.13 + 0.46).remap([0.0, 1.0], [0.04, 0.96]));
+    let keyed = damp * 1.6 + ragged * 0.35 + sand * 0.03 + brick.extra("mortar_mask") * 0.035 + 0.6;
     let key = g.node("key", keyed.min(0.98).max(grip + 0.012));
     let (sound, stuck) = (g.node("sound", grip - loss), g.node("stuck", key - loss));
     let remaining = g.node("remaining", sound.ramp(0.0, 0.008));
@@ -34,8 +35,8 @@ pub(super) fn graph() -> MaterialGraph {
     let bared = brick.base_color().mix([0.46, 0.42, 0.36], haze);
     let sandy = (1.0 + sand * 0.8 + ragged * 1.1) * [0.37, 0.315, 0.235] * sound.remap([-0.03, 0.0], [1.0, 0.72]);
     let runs = mottling([32, 2], 2, 0.7, 940);
-    let tide = (damp * 1.9 + 0.52 + ragged * 0.5 + runs * 0.8 - loss).ease(0.3, -0.05);
-    let stained = finish.base_color() * [1.0; 3].mix([0.76, 0.71, 0.61], tide) * fissures.span(1.0, 0.4);
+    let tide = (damp * 1.6 + 0.52 + ragged * 0.5 + runs * 0.8 - loss).ease(0.3, -0.05);
+    let stained = finish.base_color() * [1.0; 3].mix([0.76, 0.725, 0.65], tide) * fissures.span(1.0, 0.4);
 
     g.finish_at(
         [2.0; 2], HOST.relief_mm,
