@@ -7,4 +7,5 @@ crate::folder! {
     fired_clay,
     lime_render,
     steel,
+    timber,
 }
