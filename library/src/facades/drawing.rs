@@ -16,6 +16,11 @@ pub(super) fn within(value: impl Field, [low, high]: [f32; 2]) -> Expr {
     (high - low) / 2.0 - expr(Math::new(MathOp::Sub, value, (low + high) / 2.0)).abs()
 }
 
+/// A number as a node, for a recipe that takes a wire.
+pub(super) fn constant(value: f32) -> Expr {
+    expr(Math::new(MathOp::Add, value, 0.0))
+}
+
 /// The distance to the nearest multiple of `pitch`.
 pub(super) fn off_grid(value: Wire, pitch: f32) -> Expr {
     ((value / pitch + 0.5).fract() - 0.5).abs() * pitch
@@ -57,7 +62,8 @@ impl Pen {
 
     /// The distance from a point, in multiples of an ellipse's radii.
     pub fn reach(self, [x, y]: [f32; 2], [wide, tall]: [f32; 2]) -> Expr {
-        let square = |along: Wire, centre: f32, radius: f32| (along - centre) * (along - centre) * (1.0 / (radius * radius));
+        let square =
+            |along: Wire, centre: f32, radius: f32| (along - centre) * (along - centre) * (1.0 / (radius * radius));
         (square(self.x, x, wide) + square(self.y, y, tall)).sqrt()
     }
 

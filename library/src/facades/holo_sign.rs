@@ -39,7 +39,9 @@ pub(super) fn graph() -> MaterialGraph {
     let border = pen.fill(within(screen, [0.04, 0.055]));
     let grid = off_grid(pen.x, 0.125).min(off_grid(pen.y, 0.125)).ramp(0.008, 0.0) * 0.012;
     let wash = pen.inside([1.9, 3.5], [0.5, 0.7]).ease(-0.5, 0.0) * 0.03 + screen.ramp(0.2, 0.04) * 0.03 + grid + 0.006;
-    let own = rings.max(name).max(border * 0.7).max(meter(pen) * 0.55).max(pen.rect([1.75, 3.68], [0.985, 1.005]) * 0.6) + wash;
+    let own =
+        rings.max(name).max(border * 0.7).max(meter(pen) * 0.55).max(pen.rect([1.75, 3.68], [0.985, 1.005]) * 0.6)
+            + wash;
     let accent = star.max(hours) + pen.reach([3.6, 1.7], [1.9, 1.1]).ease(1.0, 0.0) * 0.03;
     let scan = (down() * 128.0).sin().remap([-1.0, 1.0], [0.78, 1.0]) * value([1, 32], 2, 0.7, 321).span(0.8, 1.0);
     let picture = g.node("picture", (color * own + accent * PINK + name * 0.1) * scan);
@@ -48,7 +50,7 @@ pub(super) fn graph() -> MaterialGraph {
     let edge = g.node("edge", pen.inside([0.0, 4.0], [0.0, 2.0]));
     let studs = Pen { x: g.node("studs", (pen.x * 2.0).fract() / 2.0), y: g.node("rim", off_grid(pen.y, 2.0)), ..pen };
     let bolts = g.node("bolts", studs.oval([0.25, 0.055], [0.018; 2]));
-    let scuffs = g.node("scuffs", perlin([16, 8], 5, 0.7, 331).ramp(0.35, 0.7));
+    let scuffs = g.node("scuffs", value([32, 16], 4, 0.7, 331).ramp(0.3, 0.75));
     let profile = edge.min(screen * -1.0).ramp(0.0, 0.03).span(0.3, 0.85);
     let sign = Finish::new(picture * 0.12 + 0.02, scuffs.span(0.1, 0.2), 0.0, 0.2)
         .lay(frame, Finish::new(scuffs.span(0.8, 1.3) * [0.04, 0.043, 0.05], scuffs.span(0.35, 0.55), 0.0, profile))

@@ -36,7 +36,9 @@ pub(super) fn dot_matrix(g: &Draft, text: &str, pen: Pen, corner: [f32; 2], pitc
     let place = g.node("place", ((column + 0.5) / 6.0).floor());
     let spell = |rows: std::ops::Range<usize>| {
         let letters = text.chars().zip(0u8..);
-        letters.fold(Input::float(0.0), |code, (letter, n)| code.mix(bits(letter, rows.clone()), place.at_least(f32::from(n))).into())
+        letters.fold(Input::float(0.0), |code, (letter, n)| {
+            code.mix(bits(letter, rows.clone()), place.at_least(f32::from(n))).into()
+        })
     };
     let lower = g.node("lower", y.at_least(4.0));
     let from_right = g.node("from_right", place * 6.0 + 4.0 - column);

@@ -1,6 +1,6 @@
 //! Four panes onto a lit office, with a venetian blind behind each.
 
-use super::drawing::{Pen, off_grid, within};
+use super::drawing::{Pen, constant, off_grid, within};
 use super::office::{CLEAR, STOREY, interior};
 use crate::draft::*;
 
@@ -9,7 +9,7 @@ pub(super) fn graph() -> MaterialGraph {
     let blinds = g.unit("blinds", 0.45);
 
     let pen = Pen::new(&g, [1.0; 2], [4.0, STOREY]);
-    let width = g.node("width", Field::max(4.0, 0.0));
+    let width = g.node("width", constant(4.0));
     let room = interior(&g, pen, [4, 1], width, g.node("office", cell_ids([1, 1], 161)));
 
     // No two are let down alike, except when all are up or all are down.

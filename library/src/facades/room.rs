@@ -16,15 +16,17 @@ pub(super) struct Room {
     pub lamps: Wire,
     /// True metres on the face, from the line of sight.
     pub face: Pen,
+    /// Metres behind the glass.
+    pub depth: Wire,
     pub back_wall: Wire,
     /// The joints of the tiles on the floor and the ceiling.
     pub joints: Wire,
 }
 
 /// `eye` measures from the line of sight. The ceiling is `above` that, and the floor `below`.
-pub(super) fn room(g: &Draft, eye: Pen, half_width: impl Field, [above, below]: [f32; 2]) -> Room {
+pub(super) fn room(g: &Draft, eye: Pen, half_width: Wire, [above, below]: [f32; 2]) -> Room {
     let g = g.scoped("room");
-    let half_width = g.node("half_width", half_width.max(0.0));
+
     // Each face is met at the depth where things shrink by this much, and the nearest one is seen.
     let side = g.node("side", eye.x.abs() / half_width);
     let walls = g.node("walls", side.max(BACK));
@@ -41,11 +43,13 @@ pub(super) fn room(g: &Draft, eye: Pen, half_width: impl Field, [above, below]: 
     let nearer = g.node("nearer", depth + 0.9);
     let lamp = g.node("lamp", (0.42 - off_grid(from_wall, 2.0)).min((0.26 - off_grid(nearer, 1.7)) * 0.4));
     let lamps = g.node("lamps", face.fill(lamp) * ceiling);
-    let joints = g.node("joints", off_grid(from_wall, 0.5).min(off_grid(nearer, 0.85) * 0.3).ramp(face.soft * 2.5, 0.0));
+    let joints =
+        g.node("joints", off_grid(from_wall, 0.5).min(off_grid(nearer, 0.85) * 0.3).ramp(face.soft * 2.5, 0.0));
 
     let corner = (flats - walls).abs().min((side.max(flats) - BACK).abs()).ease(-0.14, 0.14).span(0.3, 1.0);
-    let pools = off_grid(nearer, 1.7).ease(1.2, 0.0).span(0.55, 0.75).mix(1.0, back_wall) * face.y.remap([-above * 0.6, below], [1.0, 0.45]);
+    let pools = off_grid(nearer, 1.7).ease(1.2, 0.0).span(0.55, 0.75).mix(1.0, back_wall)
+        * face.y.remap([-above * 0.6, below], [1.0, 0.45]);
     let flat = lamp.ease(-0.5, 0.1).span(0.55, 1.0);
     let shade = g.node("shade", pools.mix(flat, ceiling.max(floor)) * corner);
-    Room { ceiling, floor, shade, lamps, face, back_wall, joints }
+    Room { ceiling, floor, shade, lamps, face, depth, back_wall, joints }
 }

@@ -16,9 +16,9 @@ fn precast(g: &Draft, pen: Pen, color: Wire) -> Finish {
     let sill = g.node("sill", pen.rows([RIBBON[1] - 0.02, RIBBON[1] + 0.1]));
 
     let grain = g.node("grain", value([256, 256], 2, 0.9, 121));
-    let clouds = perlin([16, 16], 4, 0.65, 131).remap([0.3, 0.7], [0.9, 1.08]);
-    let length = perlin([64, 4], 3, 0.75, 141).ramp(0.36, 0.7) * 1.3 + off_grid(pen.x, 1.0).ramp(0.12, 0.0) * 0.4 + 0.15;
-    let runs = (1.0 - below_sill / length).saturate() * perlin([8, 4], 2, 0.5, 151).remap([0.3, 0.65], [0.3, 0.75]);
+    let clouds = value([32, 32], 3, 0.65, 131).remap([0.2, 0.8], [0.9, 1.08]);
+    let length = value([64, 4], 3, 0.75, 141).ramp(0.3, 0.85) * 1.3 + off_grid(pen.x, 1.0).ramp(0.12, 0.0) * 0.4 + 0.15;
+    let runs = (1.0 - below_sill / length).saturate() * value([16, 4], 1, 0.5, 151).remap([0.1, 0.8], [0.3, 0.75]);
     let stain = g.node("stain", (runs * sill.invert()).max(from_joint.ramp(0.14, 0.0) * 0.14));
     let tone = id.span(0.88, 1.1) * clouds * grain.span(0.9, 1.1) * sill.span(1.0, 1.2) * joint.span(1.0, 0.25);
     let height = grain * 0.025 + id.stray(0, 0.02) + 0.78 + sill * 0.16 - joint * 0.2;
@@ -39,7 +39,8 @@ pub(super) fn graph() -> MaterialGraph {
     let wall = g.node("wall", pen.fill(opening).invert());
 
     let shadow = g.node("shadow", pen.y.remap([RIBBON[0], RIBBON[0] + 0.45], [0.45, 1.0]));
-    let seen = (pane.roll(3).span(0.75, 1.25) * dim.span(0.6, 1.2) * [0.04, 0.065, 0.08]).mix([0.26, 0.26, 0.235], blinds * 0.8);
+    let seen = (pane.roll(3).span(0.75, 1.25) * dim.span(0.6, 1.2) * [0.04, 0.065, 0.08])
+        .mix([0.26, 0.26, 0.235], blinds * 0.8);
     let facade = Finish::new(seen * shadow, pane.span(0.04, 0.09), 0.5, bow * 0.05 + 0.12)
         .lay(frame, Finish::new(shadow * [0.42, 0.42, 0.41], 0.45, 1.0, 0.28))
         .lay(pier, Finish::new(color * shadow * 0.5, 0.85, 0.0, 0.45))

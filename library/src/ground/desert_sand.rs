@@ -7,11 +7,23 @@ fn ripples(g: &Draft) -> [Wire; 2] {
     // Round each point where both noises are zero the angle gains a turn, so a crest forks there.
     let a = g.node("fork.a", perlin([8, 8], 1, 0.5, 601) - 0.43);
     let b = g.node("fork.b", perlin([8, 8], 1, 0.5, 611) - 0.47);
-    let wander = perlin([2, 2], 2, 0.5, 621) * 5.0 + perlin([16, 8], 3, 0.4, 631) * 0.9;
+    let wander = perlin([2, 2], 1, 0.5, 621) * 4.5 + value([16, 16], 3, 0.35, 631) * 0.5;
     let phase = g.node("phase", down() * 32.0 + wander + b.atan2(a));
-    let strength = g.node("strength", (a * a + b * b).sqrt().ease(0.0, 0.07) * perlin([4, 4], 2, 0.5, 641).remap([0.3, 0.6], [0.5, 1.0]));
+    let strength = g.node(
+        "strength",
+        (a * a + b * b).sqrt().ease(0.0, 0.07) * value([8, 8], 1, 0.5, 641).remap([0.0, 0.7], [0.5, 1.0]),
+    );
     // A long slope faces the wind, and a short one lies behind the crest.
-    let profile = phase.fract().curve(&[[0.0, 0.0], [0.08, 0.03], [0.35, 0.42], [0.6, 0.92], [0.67, 1.0], [0.74, 0.82], [0.9, 0.12], [1.0, 0.0]]);
+    let profile = phase.fract().curve(&[
+        [0.0, 0.0],
+        [0.08, 0.03],
+        [0.35, 0.42],
+        [0.6, 0.92],
+        [0.67, 1.0],
+        [0.74, 0.82],
+        [0.9, 0.12],
+        [1.0, 0.0],
+    ]);
     [g.node("ripples", (profile - 0.45) * strength + 0.45), strength]
 }
 
@@ -22,7 +34,8 @@ fn stones(g: &Draft, name: &'static str, count: u16, share: Expr, seed: u32) -> 
     let radius = g.node("radius", cells.random(0).span(0.1, 0.3));
     let round = (along * along + athwart * athwart * 2.0).sqrt().max((along * 0.8 + athwart).abs());
     let dome = (1.0 - round / radius).min(cells.edge() * 8.0).saturate().sqrt() * share.at_least(cells.random(1));
-    let rock = [(0.0, [0.1, 0.07, 0.055]), (0.5, [0.26, 0.16, 0.1]), (0.85, [0.36, 0.29, 0.22]), (1.0, [0.62, 0.56, 0.46])];
+    let rock =
+        [(0.0, [0.1, 0.07, 0.055]), (0.5, [0.26, 0.16, 0.1]), (0.85, [0.36, 0.29, 0.22]), (1.0, [0.62, 0.56, 0.46])];
     [g.node("dome", dome), g.node("color", cells.id().colorize(&rock))]
 }
 
@@ -32,23 +45,24 @@ pub(super) fn graph() -> MaterialGraph {
 
     let [ripples, strength] = ripples(&g);
     let grain = g.node("grain", value([512, 512], 1, 0.5, 651));
-    let swell = g.node("swell", perlin([2, 4], 2, 0.4, 661).ramp(0.25, 0.75));
+    let swell = g.node("swell", perlin([2, 4], 1, 0.5, 661).ramp(0.25, 0.75));
+    let patches = g.node("patches", value([8, 8], 4, 0.6, 671));
     // The wind leaves what it cannot lift in the hollows that it scours.
-    let scoured = g.node("scoured", (perlin([4, 4], 5, 0.6, 671) - swell * 0.12).ease(0.44, 0.58));
-    let [grit, grit_color] = stones(&g, "grit", 256, scoured * ripples.span(0.9, 0.1) + 0.015, 681);
-    let [pebbles, pebble_color] = stones(&g, "pebbles", 32, scoured * 0.14 + 0.012, 691);
+    let scoured = g.node("scoured", (patches - swell * 0.2).ease(0.36, 0.62));
+    let [grit, grit_color] = stones(&g, "grit", 256, scoured * ripples.span(1.3, 0.1) + 0.015, 681);
+    let [pebbles, pebble_color] = stones(&g, "pebbles", 64, scoured * 0.1 + 0.004, 691);
 
     let sand = swell * 0.3 + ripples * scoured.span(0.42, 0.28) + grain * 0.014 + 0.05;
-    let height = g.node("height", (sand + grit * 0.06).mix(swell * 0.3 + 0.68, pebbles));
+    let height = g.node("height", (sand + grit * 0.06).mix(swell * 0.3 + 0.58, pebbles));
 
     // Heavy, dark grains gather in the troughs.
     let sorting = ripples.colorize(&[(0.0, [0.8, 0.77, 0.76]), (0.45, [0.98, 0.97, 0.96]), (1.0, [1.08, 1.1, 1.13])]);
-    let drift = perlin([4, 8], 5, 0.6, 701).colorize(&[(0.3, [0.95, 0.91, 0.86]), (0.7, [1.04, 1.06, 1.1])]);
-    let grains = g.cells("grains", 512, 711);
-    let specks = grains.distance().ramp(0.4, 0.2) * grains.id().span(-0.3, 0.22) + grain.span(0.94, 1.06);
+    let drift = patches.colorize(&[(0.3, [1.04, 1.06, 1.1]), (0.7, [0.95, 0.92, 0.88])]);
+    let specks = grain.span(0.87, 1.13);
     let tone = g.node("tone", sorting * drift * specks * (scoured * strength).span(1.0, 0.92));
     let stony = g.node("stony", pebbles.ramp(0.15, 0.45));
-    let color = (color * tone).mix(grit_color, grit.ramp(0.0, 0.5) * 0.85).mix(pebble_color * grain.span(0.85, 1.15), stony);
+    let color =
+        (color * tone).mix(grit_color, grit.ramp(0.0, 0.5) * 0.85).mix(pebble_color * grain.span(0.85, 1.15), stony);
 
     let output = PbrOutput::new()
         .base_color(color.saturate())

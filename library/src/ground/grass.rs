@@ -15,18 +15,24 @@ struct Sward {
 }
 
 fn sward(g: &Draft, lushness: Wire, dryness: Wire) -> Sward {
-    let patches = g.node("patches", perlin([4, 4], 3, 0.6, 801).ramp(0.3, 0.7));
-    let mid = g.node("mid", perlin([16, 16], 2, 0.6, 811).ramp(0.3, 0.7));
+    let patches = g.node("patches", perlin([4, 4], 2, 0.8, 801).ramp(0.3, 0.7));
+    let mid = g.node("mid", value([16, 16], 2, 0.7, 811).ramp(0.15, 0.85));
     let tufts = g.cells("tufts", 16, 821);
     let clumps = g.node("clumps", tufts.distance().ease(0.8, 0.05) * tufts.id().span(0.35, 1.0));
-    let thirst = g.node("thirst", (patches.invert() * 0.5 + mid.invert() * 0.2 + value([256, 256], 1, 0.5, 831) * 0.4 - clumps * 0.15).saturate());
+    let thirst = g.node(
+        "thirst",
+        (patches.invert() * 0.36 + mid.invert() * 0.24 + value([256, 256], 1, 0.5, 831) * 0.5 - clumps * 0.15)
+            .saturate(),
+    );
     let dry = g.node("dry_mask", thirst.contour(dryness * 1.4, 0.3));
     // Blades fan out from the heart of their tuft, and all of them lie a little with the wind.
     let [x, y] = tufts.outward();
-    let wind = |seed| (perlin([4, 4], 2, 0.5, seed) - 0.47) * 1.6;
+    let wind = |seed| (value([8, 8], 1, 0.5, seed) - 0.42) * 0.8;
     let lie = g.node("lie", vec2(x + wind(841), y + wind(851)));
-    let vigour = (mid * 0.25 + patches * 0.2 + tufts.random(0) * 0.2 + value([256, 256], 1, 0.5, 861) * 0.35) * 0.6 + lushness * 0.4;
-    let greens = [(0.2, [0.2, 0.2, 0.04]), (0.5, [0.135, 0.2, 0.03]), (0.7, [0.08, 0.165, 0.024]), (0.9, [0.045, 0.12, 0.028])];
+    let vigour = (mid * 0.25 + patches * 0.2 + tufts.random(0) * 0.2 + value([256, 256], 1, 0.5, 861) * 0.35) * 0.6
+        + lushness * 0.4;
+    let greens =
+        [(0.2, [0.2, 0.2, 0.04]), (0.5, [0.16, 0.22, 0.035]), (0.7, [0.1, 0.185, 0.028]), (0.9, [0.055, 0.135, 0.03])];
     Sward { patches, mid, clumps, dry, lie, green: g.node("green", vigour.colorize(&greens)) }
 }
 
@@ -98,16 +104,18 @@ pub(super) fn graph() -> MaterialGraph {
 
     let bed_tone = g.node("bed_tone", (mid * 0.5 + value([256, 256], 2, 0.8, 881) * 0.5).saturate());
     let mat = g.node("mat", bed_tone * 0.08 + fibres.height.saturate() * 0.28);
-    let canopy = g.node("canopy", (blades.height * blades.cover).max(stragglers.height * stragglers.cover).ramp(0.0, 1.1));
+    let canopy =
+        g.node("canopy", (blades.height * blades.cover).max(stragglers.height * stragglers.cover).ramp(0.0, 1.1));
     let pile = g.node("pile", mat.max(canopy));
     let tip_mask = g.node("tip_mask", canopy.ramp(0.3, 0.8));
     let height = g.node("height", pile * 0.8 + patches * 0.1 + clumps * 0.1);
 
     let bed = leaf * bed_tone.span(0.15, 0.3);
     let under = g.node("under", bed.mix(fibres.color * fibres.height.span(0.2, 0.7), fibres.cover));
-    let color = under
-        .mix(blades.color * blades.height.remap([0.1, 0.9], [0.4, 1.3]), blades.cover)
-        .mix(stragglers.color * stragglers.height.remap([0.1, 0.8], [0.6, 1.2]), stragglers.cover * (stragglers.height - blades.height).ramp(-0.25, 0.0));
+    let color = under.mix(blades.color * blades.height.remap([0.1, 0.9], [0.4, 1.3]), blades.cover).mix(
+        stragglers.color * stragglers.height.remap([0.1, 0.8], [0.6, 1.2]),
+        stragglers.cover * (stragglers.height - blades.height).ramp(-0.25, 0.0),
+    );
 
     let output = PbrOutput::new()
         .base_color(color)

@@ -5,7 +5,9 @@ use crate::draft::*;
 
 /// Domes from 0 to 1, with creases between them.
 fn domes(period: u32, stray: Wire, seed: u32) -> Expr {
-    Voronoi::new().period(period).seed(seed).warp(stray, 0.05).curve(&[[0.0, 1.0], [0.3, 0.86], [0.6, 0.42], [0.85, 0.0], [1.0, 0.0]])
+    let cells = Voronoi::new().period(period).seed(seed);
+    let crease = cells.clone().output(VoronoiOutput::Edge).curve(&[[0.0, 0.45], [0.07, 0.8], [0.2, 1.0]]);
+    (cells.curve(&[[0.0, 1.0], [0.3, 0.9], [0.6, 0.55], [0.95, 0.0]]) * crease).warp(stray, 0.022)
 }
 
 pub(super) fn graph() -> MaterialGraph {
@@ -13,17 +15,24 @@ pub(super) fn graph() -> MaterialGraph {
     let lushness = g.unit("lushness", 0.82);
     let tip_brightness = g.unit("tip_brightness", 0.55);
 
-    let stray = g.node("stray", vec2(perlin([16, 16], 3, 0.55, 901), perlin([16, 16], 3, 0.55, 911)));
-    let cushions = g.node("cushions", domes(16, stray, 921) * 0.62 + domes(32, stray, 931) * 0.24 + domes(64, stray, 936) * 0.14);
-    let shelter = g.node("shelter", perlin([4, 4], 4, 0.65, 941).ramp(0.3, 0.7));
-    let crumbs = g.node("crumbs", value([128, 128], 3, 0.8, 951));
+    let stray = g.node("stray", vec2(value([32, 32], 2, 0.55, 901), value([32, 32], 2, 0.55, 911)));
+    let cushions =
+        g.node("cushions", Buffer::new(domes(16, stray, 921) * 0.7 + domes(32, stray, 931) * 0.3).resolution(512));
+    let shelter = g.node("shelter", value([8, 8], 2, 0.65, 941).ramp(0.15, 0.85));
+    let crumbs = g.node("crumbs", value([128, 128], 2, 0.8, 951));
     let habitat = g.node("habitat", (cushions * 0.55 + shelter * 0.35 + crumbs * 0.16).saturate());
-    let moss = g.node("moss_mask", habitat.contour(lushness.span(0.3, 0.84), 0.1));
+    let moss = g.node("moss_mask", habitat.contour(lushness.span(0.3, 0.82), 0.1));
 
     // Crowns are young and yellow, and the shaded creases between them are old and dark.
-    let age = g.node("age", cushions * 0.6 + perlin([8, 8], 3, 0.7, 961).ramp(0.3, 0.7) * 0.4);
-    let greens = [(0.1, [0.022, 0.04, 0.008]), (0.4, [0.045, 0.095, 0.01]), (0.65, [0.1, 0.17, 0.014]), (0.9, [0.2, 0.25, 0.022])];
-    let browned = g.node("browned", (perlin([8, 8], 5, 0.7, 971) - shelter * 0.08).ease(0.5, 0.62) * 0.65);
+    let age = g.node("age", cushions * 0.6 + value([16, 16], 1, 0.5, 961) * 0.3 + crumbs * 0.15);
+    let greens = [
+        (0.1, [0.022, 0.04, 0.008]),
+        (0.4, [0.045, 0.095, 0.01]),
+        (0.65, [0.1, 0.17, 0.014]),
+        (0.9, [0.2, 0.25, 0.022]),
+    ];
+    let browned =
+        g.node("browned", (value([16, 16], 2, 0.7, 971) - shelter * 0.2 + crumbs * 0.3).ease(0.62, 0.9) * 0.6);
     let leaf = g.node("leaf", age.colorize(&greens).mix([0.13, 0.095, 0.025], browned));
     let shoots = StrandLayer::new()
         .count([256; 2])
@@ -36,7 +45,7 @@ pub(super) fn graph() -> MaterialGraph {
         .density(moss)
         .direction([1.0, 0.0])
         .direction_variation(1.0)
-        .lean(0.42)
+        .lean(0.55)
         .lean_variation(0.7)
         .length_variation(0.55)
         .width_variation(0.2)
@@ -53,9 +62,14 @@ pub(super) fn graph() -> MaterialGraph {
 
     let needles = g.node("needles", Scratches::new().count(256).length(0.035).width(0.0014).seed(981));
     let litter = g.node("litter", needles * cushions.ramp(0.75, 0.5));
-    let soil = crumbs.colorize(&[(0.2, [0.014, 0.01, 0.007]), (0.6, [0.04, 0.028, 0.017]), (0.85, [0.085, 0.065, 0.042])]);
-    let color = soil.mix(leaf * 0.45, moss).mix(shoots.color * shoots.height.span(0.5, 1.35), shoots.cover).mix([0.17, 0.09, 0.035], litter);
-    let height = g.node("height", (crumbs * 0.12 + cushions * moss.span(0.3, 0.62) + pile.max(litter) * 0.25).saturate());
+    let soil =
+        crumbs.colorize(&[(0.2, [0.014, 0.01, 0.007]), (0.6, [0.04, 0.028, 0.017]), (0.85, [0.085, 0.065, 0.042])]);
+    let color = soil
+        .mix(leaf * 0.45, moss)
+        .mix(shoots.color * shoots.height.span(0.5, 1.35), shoots.cover)
+        .mix([0.17, 0.09, 0.035], litter);
+    let height =
+        g.node("height", (crumbs * 0.12 + cushions * moss.span(0.3, 0.62) + pile.max(litter) * 0.25).saturate());
 
     let output = PbrOutput::new()
         .base_color(color)

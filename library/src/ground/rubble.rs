@@ -18,16 +18,15 @@ const MAKE: [(f32, [f32; 3]); 9] = [
     (1.0, [0.4, 0.17, 0.08]),
 ];
 
-/// A size of piece: its name, its cells, the share of them that are filled, and its least and greatest height.
+/// A grade of piece: its name, its cells, the share of them that are filled, and its least and greatest height.
 type Grade = (&'static str, u16, f32, [f32; 2]);
 
-const GRADES: [Grade; 7] = [
+const GRADES: [Grade; 6] = [
     ("grit", 128, 0.75, [0.06, 0.13]),
     ("gravel", 64, 0.8, [0.1, 0.22]),
     ("shards", 32, 0.85, [0.15, 0.32]),
     ("more_shards", 32, 0.45, [0.2, 0.38]),
-    ("lumps", 16, 0.75, [0.26, 0.46]),
-    ("more_lumps", 16, 0.35, [0.3, 0.52]),
+    ("lumps", 16, 0.9, [0.26, 0.46]),
     ("blocks", 8, 0.62, [0.48, 0.68]),
 ];
 
@@ -45,10 +44,12 @@ fn tip(g: &Draft, heap: Heap, (name, count, share, [low, high]): Grade, fracture
     let size = g.node("size", cells.random(0).span(0.3, 0.52));
     let (slant, skew) = (g.node("slant", cells.random(1) - 0.5), g.node("skew", cells.random(2) - 0.5));
     let block = (size - (along + athwart * skew * 0.7).abs()).min(size * 0.68 - (athwart + along * slant * 0.4).abs());
-    let corners = (size * (slant + 0.95) - along * 0.7 - athwart * 0.7).min(size * (skew + 1.05) + along * 0.8 - athwart * 0.6);
+    let corners =
+        (size * (slant + 0.95) - along * 0.7 - athwart * 0.7).min(size * (skew + 1.05) + along * 0.8 - athwart * 0.6);
     // Ragged edges are a few millimetres deep at any size.
     let ragged = fracture * (f32::from(count).sqrt() * 0.03);
-    let inside = g.node("inside", block.min(corners).min(cells.edge() - 0.025) + ragged - cells.random(3).at_least(share));
+    let inside =
+        g.node("inside", block.min(corners).min(cells.edge() - 0.025) + ragged - cells.random(3).at_least(share));
 
     let steep = (16.0 / f32::from(count)).sqrt();
     let face = g.node("face", (along * slant * 1.1 + athwart * skew * 1.6) * (steep * 0.55));
@@ -58,7 +59,8 @@ fn tip(g: &Draft, heap: Heap, (name, count, share, [low, high]): Grade, fracture
     let mask = g.node("mask", (height - heap.height).ramp(0.0, 0.025));
     Heap {
         height: g.node("height", heap.height.max(height)),
-        color: g.node("color", heap.color.mix(cells.id().colorize(&MAKE) * inside.remap([0.02, 0.12], [1.15, 0.95]), mask)),
+        color: g
+            .node("color", heap.color.mix(cells.id().colorize(&MAKE) * inside.remap([0.02, 0.12], [1.15, 0.95]), mask)),
         pieces: g.node("pieces", heap.pieces.max(mask)),
     }
 }
@@ -67,11 +69,15 @@ pub(super) fn graph() -> MaterialGraph {
     let g = Draft::new("library:rubble");
     let dust = g.unit("dust", 0.6);
 
-    let fracture = g.node("fracture", perlin([32, 32], 5, 0.62, 501) * 2.0 - 1.0);
+    let fracture = g.node("fracture", value([32, 32], 4, 0.62, 501) - 0.5);
     let grain = g.node("grain", value([256, 256], 2, 0.9, 511));
-    let drifts = g.node("drifts", perlin([8, 8], 3, 0.5, 521).ramp(0.3, 0.7));
+    let drifts = g.node("drifts", perlin([8, 8], 1, 0.5, 521).ramp(0.3, 0.7));
     let fines = g.node("fines", drifts * 0.12 + grain * 0.025 + fracture * 0.03 + 0.02);
-    let bed = Heap { height: fines, color: g.node("earth", grain.span(0.6, 1.3) * [0.15, 0.13, 0.105]), pieces: g.node("bare", grain * 0.0) };
+    let bed = Heap {
+        height: fines,
+        color: g.node("earth", grain.span(0.6, 1.3) * [0.15, 0.13, 0.105]),
+        pieces: g.node("bare", grain * 0.0),
+    };
     let heap = GRADES.into_iter().zip(531..).fold(bed, |heap, (grade, seed)| tip(&g, heap, grade, fracture, seed));
 
     let swell = perlin([4, 4], 1, 0.5, 541).remap([0.2, 0.8], [0.0, 0.14]);
@@ -79,13 +85,16 @@ pub(super) fn graph() -> MaterialGraph {
     let occlusion = g.node("occlusion", height.occlusion_at(RELIEF_MM / 1000.0 / METRES, 0.035));
 
     // Broken faces show their aggregate, and old mortar still clings to some.
-    let flecks = g.cells("flecks", 256, 551);
-    let speckle = flecks.distance().ramp(0.45, 0.3) * flecks.id().span(-0.45, 0.35) + 1.0;
-    let mortar = g.node("mortar", (perlin([16, 16], 5, 0.65, 561)).ramp(0.56, 0.59) * heap.pieces * 0.7);
+    let speckle = grain.curve(&[[0.15, 0.62], [0.35, 0.97], [0.65, 1.03], [0.85, 1.3]]);
+    let mortar = g.node(
+        "mortar",
+        (value([16, 16], 1, 0.5, 561) * 0.4 + fracture * 0.6 + grain * 0.1).ramp(0.35, 0.4) * heap.pieces * 0.7,
+    );
     let broken = g.node("broken", heap.color.mix([0.38, 0.36, 0.315], mortar) * speckle * (fracture * 0.6 + 1.0));
     let settling = (heap.height - fines).ramp(0.4, 0.0) * 0.5 + drifts * 0.25 + grain * 0.15 - fracture * 0.3;
-    let settled = g.node("settled", settling.saturate().contour(dust, 0.55) * 0.8 + dust * 0.14);
-    let color = broken.mix(grain.span(0.8, 1.15) * [0.285, 0.255, 0.21], settled) * occlusion.remap([0.35, 0.95], [0.5, 1.0]);
+    let settled = g.node("settled", settling.saturate().contour(dust, 0.55) * 0.72 + dust * 0.24);
+    let color =
+        broken.mix(grain.span(0.8, 1.15) * [0.31, 0.275, 0.225], settled) * occlusion.remap([0.35, 0.95], [0.5, 1.0]);
 
     let output = PbrOutput::new()
         .base_color(color)

@@ -9,7 +9,7 @@ pub(super) fn crack_net(period: [u32; 2], stray: Wire, seed: u32) -> Expr {
 
 /// An offset in UV that is jagged at every scale.
 pub(super) fn stray(period: u32, octaves: u32, amount: f32, seed: u32) -> Expr {
-    let axis = |seed| (perlin([period; 2], octaves, 0.58, seed) - 0.5) * amount;
+    let axis = |seed| (value([period; 2], octaves, 0.52, seed) - 0.5) * amount;
     vec2(axis(seed), axis(seed + 10))
 }
 
@@ -19,7 +19,7 @@ pub(super) fn rained_on(g: &Draft, [color, roughness, height]: [Wire; 3], wet: W
         .param("level", ParamValue::Float(level))
         .input("base_color", color)
         .input("roughness", roughness)
-        .input("height", height)
+        .input("height", Buffer::new(height))
         .input("wet", wet);
     let rain = g.layer("rain", rain);
     PbrOutput::new().base_color(rain.base_color()).roughness(rain.roughness()).metallic(0.0).height(rain.height())

@@ -42,13 +42,17 @@ pub(super) fn graph() -> MaterialGraph {
     let aggregate = g.node("aggregate", coarse.mask.max(fine.mask));
 
     // Where the mix was laid short of sand, the gaps between the chips stay open.
-    let texture = g.node("texture", perlin([8, 8], 4, 0.7, 41));
-    let voids = g.node("voids", (perlin([128, 128], 2, 0.7, 51) + texture * 0.5).ease(0.77, 0.88) * top.ramp(0.5, 0.1));
+    let texture = g.node("texture", value([16, 16], 3, 0.8, 41).span(0.28, 0.72));
+    let voids = g.node(
+        "voids",
+        (value([256, 256], 1, 0.5, 51).span(0.3, 0.7) + texture * 0.5).ease(0.77, 0.88) * top.ramp(0.5, 0.1),
+    );
     let height = 0.45 + top * 0.1 + sand * 0.02 - voids * 0.11;
 
     let exposure = g.node("exposure", (top * 0.55 + texture * 0.5 + sand * 0.1).saturate());
     let worn = g.node("worn", exposure.contour(wear, 0.3) * aggregate);
-    let stone = g.node("stone", fine.shade.mix(coarse.shade, coarse.mask.at_least(0.01)).colorize(&STONE) * sand.span(0.8, 1.2));
+    let stone = g
+        .node("stone", fine.shade.mix(coarse.shade, coarse.mask.at_least(0.01)).colorize(&STONE) * sand.span(0.8, 1.2));
     let mastic = g.node("mastic", binder * (sand.span(0.5, 1.05) + top * 0.2) * voids.span(1.0, 0.35));
 
     let height = g.node("height", height);
