@@ -18,7 +18,7 @@ pub(super) fn graph() -> MaterialGraph {
     let peel = g.node("peel", perlin([64, 64], 1, 0.5, 1310) - 0.5);
     let sand = g.node("sand", value([512, 512], 1, 0.5, 1320) - 0.5);
     let shoulder = g.node("shoulder", tiles.inset.ramp(10.0, 1.0));
-    let face = 0.6 + tiles.lean(0.01, 0.45) + flow * 0.04 + peel * 0.0012 - shoulder * shoulder * 0.09;
+    let face = 0.6 + tiles.lean(0.01, 0.45) + flow * 0.06 + peel * 0.0012 - shoulder * shoulder * 0.09;
     let height = g.node("height", (sand * 0.02 + peel * 0.03 + 0.47).mix(face, tiles.mask()));
 
     let crazed = Voronoi::new().period(32).seed(1330).output(VoronoiOutput::Edge).ramp(0.028, 0.006);
@@ -34,10 +34,10 @@ pub(super) fn graph() -> MaterialGraph {
     let edging = (tiles.inset / neglect.span(4.0, 20.0)).ease(1.0, 0.0) * neglect.span(0.1, 0.6);
     let film = g.node("film", (edging + crazing * 0.6 + neglect * 0.05) * grime + scale * 0.08);
 
-    let batch = id.roll(9).colorize(&[(0.0, [0.93, 0.945, 0.96]), (0.5, [1.0; 3]), (1.0, [1.03, 1.02, 0.985])]);
+    let batch = id.roll(9).colorize(&[(0.0, [0.945, 0.952, 0.96]), (0.5, [1.0; 3]), (1.0, [1.025, 1.02, 1.0])]);
     let body = batch * (1.0 + flow * 0.05 + shoulder * 0.03 - pinholes * 0.4 - crazing * 0.06);
     let glazed = color * body * [1.0; 3].mix([0.6, 0.53, 0.4], film);
-    let grout = [0.42, 0.41, 0.385].mix([0.07, 0.06, 0.04], grime.sqrt() * neglect.span(0.45, 1.0)) * (sand * 0.5 + 1.0);
+    let grout = [0.33, 0.32, 0.3].mix([0.07, 0.06, 0.04], grime.sqrt() * neglect.span(0.65, 1.0)) * (sand * 0.5 + 1.0);
     let gloss = (sand * 0.1 + 0.62).mix(id.roll(10) * 0.03 + 0.06, glaze) + scale * 0.3 + film * 0.4;
 
     g.finish_at(

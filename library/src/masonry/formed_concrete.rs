@@ -29,7 +29,7 @@ pub(super) fn graph() -> MaterialGraph {
     let face = cement.height() + 0.2 + panels.lean(0.025, 0.05) + panels.inset.ease(0.0, 400.0) * 0.04;
     let height = g.node("height", (face - seams * 0.1 - holes.depth * tie_strength * 0.9).max(0.0));
 
-    let at_seams = (seam * 0.42 + border * 0.26) * seam_strength;
+    let at_seams = (seam * 0.45 + border * 0.32) * seam_strength;
     let at_ties = (holes.depth * holes.depth * 0.55 + holes.mask * 0.2 + holes.halo * 0.16) * shown;
     let dripped = [1.0; 3].mix([0.72, 0.66, 0.58], holes.drip * holes.id.sqrt() * shown);
     let tone = dripped * at_seams.invert() * at_ties.invert();

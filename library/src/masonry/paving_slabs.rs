@@ -21,43 +21,43 @@ pub(super) fn graph() -> MaterialGraph {
 
     // The stone was split along its beds, and keeps the edges of a few of them as low steps.
     let ragged = g.node("ragged", mottling([16, 16], 3, 0.7, 800));
+    let grit = g.node("grit", (perlin([256, 256], 1, 0.5, 820) * 3.0 + ragged * 4.0).sin() * 0.4 + 0.5);
     let cleft = g.node("cleft", id.own(perlin([4, 4], 2, 0.45, 810)) - 0.5);
     let bed = g.node("bed", (cleft + ragged * 0.2) * 7.0 + flags.x * id.stray(8, 0.005) + flags.y * id.stray(9, 0.005));
     let riser = g.node("riser", bed.fract().ease(0.0, 0.12));
     let terrace = g.node("terrace", bed.floor() + riser);
 
-    // One flag in ten has cracked across.
-    let line = flags.x * id.roll(11).cos() + flags.y * id.roll(11).sin() + cleft * 170.0 + ragged * 55.0;
-    let crack = g.node("crack", (line + id.stray(12, 150.0)).abs().ease(3.4, 0.6) * 0.1.at_least(id.roll(17)));
+    // The odd flag has cracked across.
+    let line = flags.x * id.roll(11).cos() + flags.y * id.roll(11).sin() + cleft * 170.0 + ragged * 40.0;
+    let crack = g.node("crack", ((line + id.stray(12, 150.0)).abs() + grit * 1.2).ease(3.8, 0.8) * 0.06.at_least(id.roll(18)));
     let chips = g.node("chips", (flags.inset - ragged * 50.0 - cleft * 25.0).ease(9.0, 2.0));
     let arris = flags.inset.ease(18.0, 3.0) * 0.07;
-    let face = stone.height() + 0.14 + flags.lean(0.04, 0.3) + (terrace - bed * 0.75) * 0.075 + ragged * 0.06;
+    let face = stone.height() + 0.14 + flags.lean(0.04, 0.24) + (terrace - bed * 0.75) * 0.075 + ragged * 0.06 + grit * 0.008;
     let worn = face - arris - chips * 0.08 - crack * 0.16;
-    let grit = g.node("grit", value([256, 256], 1, 0.5, 820));
     let height = g.node("height", (ragged * 0.4 + grit * 0.08 + 0.28).mix(worn, flags.mask()));
 
     // Feet keep the middles clean.
-    let damp = g.node("damp", perlin([4, 4], 2, 0.7, 830) + ragged * 0.6);
+    let damp = g.node("damp", perlin([4, 4], 2, 0.7, 830) + ragged * 0.7 + grit * 0.07 - 0.035);
     let grime = g.node("grime", (damp + flags.inset.ease(70.0, 0.0) * 0.16).ease(0.48, 0.85));
     let quarry = id.roll(13).colorize(&[(0.0, [0.82, 0.83, 0.87]), (0.5, [1.0; 3]), (1.0, [1.14, 1.06, 0.93])]);
-    let layers = 1.0 + (terrace * 0.37).sin() * 0.07 - riser * riser.invert() * 0.45 + (grit - 0.5) * 0.18;
+    let layers = 1.0 + (terrace * 0.37).sin() * 0.07 - riser * riser.invert() * 0.45 + (grit - 0.5) * 0.16;
     let spots = g.spots("stain", [32, 32], 840);
     let stains = spots.cones(0.09, ragged.abs() * 3.0).ramp(0.0, 0.15) * spots.id.roll(3).span(-0.45, 0.3);
     let flag = stone.base_color() * quarry * (layers + stains) * [1.0; 3].mix([0.52, 0.54, 0.5], grime);
     let solid = g.node("solid", flags.mask() * crack.span(1.0, 0.15));
-    let soil = [0.035, 0.028, 0.02].mix([0.13, 0.105, 0.075], grit * grit);
+    let soil = [0.05, 0.037, 0.022].mix([0.17, 0.13, 0.08], grit * grit);
 
     let near_joint = g.node("near_joint", (flags.inset + ragged * 25.0).ease(34.0, 2.0).max(crack * 0.8));
     let moss = Subgraph::new("weathering:moss")
         .param("amount", ParamValue::Float(1.0))
         .param("depth", ParamValue::Float(0.2))
-        .param("light_color", ParamValue::Color([0.15, 0.19, 0.025]))
+        .param("light_color", ParamValue::Color([0.15, 0.175, 0.03]))
         .input("height", height)
         .input("base_color", g.node("bare", soil.mix(flag * tint, solid).saturate()))
         .input("roughness", g.node("dry", 0.95.mix(stone.roughness() + grime * 0.1, solid).min(1.0)))
         .input("shelter", near_joint)
         .input("bias", g.node("foothold", near_joint.ramp(0.0, 0.3)))
-        .input("coverage", g.node("growth", growth * 0.62));
+        .input("coverage", g.node("growth", growth.curve(&[[0.0, 0.0], [0.5, 0.25], [1.0, 0.7]])));
     let moss = g.layer("moss", moss);
     let rain = Subgraph::new("weathering:moisture")
         .param("level", ParamValue::Float(0.6))

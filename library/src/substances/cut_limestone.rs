@@ -15,7 +15,7 @@ pub(super) fn graph() -> MaterialGraph {
     let sag = cloud * 0.035 + mottle * 0.009 + id.roll(4);
     let beds = g.node("beds", value([2, 32], 4, 0.9, 430).warp(vec2(id.roll(5), sag), 1.0) - 0.5);
     // Some stones are plain, and some are strongly banded.
-    let banding = g.node("banding", beds * id.roll(6).span(0.4, 1.5));
+    let banding = g.node("banding", beds * (id.roll(6).span(0.3, 1.3) + cloud * 2.5).max(0.1));
 
     // Iron stains some beds, and calcite has healed a few old fractures.
     let iron = g.node("iron", (banding + cloud * 0.7 + mottle * 0.5).ease(0.0, 0.35));
@@ -34,7 +34,7 @@ pub(super) fn graph() -> MaterialGraph {
     let shell = g.spots("shell", [64, 64], 452);
     let arc = (shell.distance + sand * 0.5 - shell.id.roll(3).span(0.25, 0.65)).abs().ramp(0.18, 0.05);
     let shells = g.node("shells", arc * 0.14.at_least(shell.id) * sand.ramp(-0.05, 0.1));
-    let tone = 1.0 + id.stray(3, 0.1) - banding * 0.3 + cloud * 0.16 + mottle * 0.4 + sand * 0.07 + grit + shells * 0.2;
+    let tone = 1.0 + id.stray(3, 0.1) - banding * 0.3 + cloud * 0.24 + mottle * 0.5 + sand * 0.07 + grit + shells * 0.2;
     let stone = color * tone * [1.0; 3].mix(stain, mineral_amount) * [1.0; 3].mix([0.52, 0.46, 0.38], pores);
     let height = g.node("height", 0.5 + beds * 0.015 + mottle * 0.03 + sand * 0.008 - voids * pitting * 0.06);
 
