@@ -3,7 +3,7 @@
 use matbake_graph::Input;
 use matbake_graph::nodes::{BrickOutput, Bricks, Math, MathOp};
 
-use super::{Expr, Field, Wire, across, down, expr, vec2};
+use super::{Draft, Expr, Field, Wire, across, down, expr, vec2};
 
 /// The side of the grid that [`unit_id`] reads, and so the most units that it tells apart on an axis.
 const GRID: u32 = 64;
@@ -17,6 +17,18 @@ pub(crate) fn cell_ids([columns, rows]: [u32; 2], seed: u32) -> Expr {
 pub(crate) fn unit_id(column: impl Into<Input>, row: impl Into<Input>, seed: u32) -> Expr {
     let centre = |index: Input| expr(Math::new(MathOp::Add, index, 0.5)) / GRID as f32;
     cell_ids([GRID; 2], seed).warp(vec2(centre(column.into()) - across(), centre(row.into()) - down()), 1.0)
+}
+
+impl Draft {
+    /// A parameter that counts units. A subgraph's caller is not held to its range, so it is clamped.
+    pub fn count(&self, name: &'static str, default: i32) -> Wire {
+        self.scoped("count").node(name, self.int(name, default, 1..=GRID as i16).max(1.0).min(GRID as f32))
+    }
+
+    /// A lattice's parameters `joint_width` and `bevel`, in UV.
+    pub fn joint(&self, width: f32, bevel: f32) -> [Wire; 2] {
+        [self.float("joint_width", width, 0.0..=0.03), self.float("bevel", bevel, 0.0002..=0.01)]
+    }
 }
 
 impl Wire {

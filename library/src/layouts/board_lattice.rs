@@ -4,11 +4,10 @@ use crate::draft::*;
 
 pub(super) fn graph() -> MaterialGraph {
     let g = Draft::new("layouts:board-lattice");
-    let rows = g.node("row_count", g.int("rows", 8, 1..=64).max(1.0).min(64.0));
+    let rows = g.count("rows", 8);
     let split = g.unit("split", 1.0);
-    let joint_width = g.float("joint_width", 0.0012, 0.0..=0.03);
-    let bevel = g.float("bevel", 0.0008, 0.0002..=0.01);
-    let irregularity = g.unit("irregularity", 0.3);
+    let [joint_width, bevel] = g.joint(0.0012, 0.0008);
+        let irregularity = g.unit("irregularity", 0.3);
 
     let level = g.node("level", down() * rows);
     let row = g.node("row", level.floor());

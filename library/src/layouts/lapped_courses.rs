@@ -4,8 +4,7 @@ use crate::draft::*;
 
 pub(super) fn graph() -> MaterialGraph {
     let g = Draft::new("layouts:lapped-courses");
-    let columns = g.node("column_count", g.int("columns", 16, 1..=64).max(1.0).min(64.0));
-    let rows = g.node("row_count", g.int("rows", 12, 1..=64).max(1.0).min(64.0));
+        let (columns, rows) = (g.count("columns", 16), g.count("rows", 12));
     let taper = g.float("taper", 0.035, 0.0..=0.2);
     let irregularity = g.unit("irregularity", 0.6);
 

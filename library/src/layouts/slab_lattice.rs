@@ -4,12 +4,10 @@ use crate::draft::*;
 
 pub(super) fn graph() -> MaterialGraph {
     let g = Draft::new("layouts:slab-lattice");
-    let columns = g.node("column_count", g.int("columns", 4, 1..=64).max(1.0).min(64.0));
-    let rows = g.node("row_count", g.int("rows", 4, 1..=64).max(1.0).min(64.0));
+        let (columns, rows) = (g.count("columns", 4), g.count("rows", 4));
     let offset = g.unit("offset", 0.0);
-    let joint_width = g.float("joint_width", 0.004, 0.0..=0.03);
-    let bevel = g.float("bevel", 0.0015, 0.0002..=0.01);
-    let irregularity = g.unit("irregularity", 0.3);
+    let [joint_width, bevel] = g.joint(0.004, 0.0015);
+        let irregularity = g.unit("irregularity", 0.3);
 
     let course = g.node("course", down() * rows);
     let row = g.node("row", course.floor());

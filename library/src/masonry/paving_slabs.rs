@@ -52,7 +52,8 @@ pub(super) fn graph() -> MaterialGraph {
         .param("amount", ParamValue::Float(1.0))
         .param("depth", ParamValue::Float(0.2))
         .param("light_color", ParamValue::Color([0.15, 0.175, 0.03]))
-        .input("height", height)
+        // The occlusion has this plane already, and reading it saves computing the flags again.
+.input("height", g.node("laid", Buffer::new(height)))
         .input("base_color", g.node("bare", soil.mix(flag * tint, solid).saturate()))
         .input("roughness", g.node("dry", 0.95.mix(stone.roughness() + grime * 0.1, solid).min(1.0)))
         .input("shelter", near_joint)
