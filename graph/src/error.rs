@@ -55,10 +55,14 @@ const LONGEST_QUOTE: usize = 80;
 
 /// A user's text made safe for a one-line message: cut short, with control characters escaped.
 pub(crate) fn printable(text: &str) -> String {
+    printable_up_to(text, LONGEST_QUOTE)
+}
+
+pub(crate) fn printable_up_to(text: &str, longest: usize) -> String {
     let mut shown = String::new();
     for (count, c) in text.chars().enumerate() {
         match c {
-            _ if count == LONGEST_QUOTE => return shown + "…",
+            _ if count == longest => return shown + "…",
             _ if c.is_control() => shown.extend(c.escape_default()),
             _ => shown.push(c),
         }

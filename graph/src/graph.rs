@@ -1,5 +1,7 @@
 //! A valid graph of either format.
 
+use std::sync::Arc;
+
 use matbake_ir::Size;
 
 use crate::{GraphError, GraphFile, GraphWarning, Material, material, molen};
@@ -8,15 +10,15 @@ use crate::{GraphError, GraphFile, GraphWarning, Material, material, molen};
 const DEFAULT_SIDE: u32 = 1024;
 
 /// A graph that is ready to bake: a molen document, or a [`Material`].
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Graph {
     pub(crate) format: Format,
     warnings: Vec<GraphWarning>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) enum Format {
-    Molen(molen::Document),
+    Molen(Arc<molen::Document>),
     Material(Material),
 }
 
@@ -46,7 +48,7 @@ impl From<Material> for Graph {
 
 impl Graph {
     pub(crate) fn of_molen(mut document: molen::Document) -> Self {
-        Self { warnings: std::mem::take(&mut document.warnings), format: Format::Molen(document) }
+        Self { warnings: std::mem::take(&mut document.warnings), format: Format::Molen(document.into()) }
     }
 
     /// Reads a `molen/matgraph@1` document, or a material graph that has no subgraphs.

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::build::Tiling;
 use super::nodes::Node;
 use super::{Material, MaterialGraphBuilder, MaterialGraphLibrary, Param, ParamValue, PbrOutput, StrandLayer, keyed};
 use crate::GraphError;
@@ -46,7 +47,13 @@ impl MaterialGraph {
 
     /// Checks the graph, and finds its subgraphs in `library`.
     pub fn build_in(&self, library: &MaterialGraphLibrary) -> Result<Material, GraphError> {
-        Material::build(self, library)
+        Material::build(self, library, Tiling::Required)
+    }
+
+    /// Like `build_in`, but the outputs need not tile: for finding the node at which tiling is lost.
+    #[doc(hidden)]
+    pub fn build_for_nodes_in(&self, library: &MaterialGraphLibrary) -> Result<Material, GraphError> {
+        Material::build(self, library, Tiling::Optional)
     }
 
     /// A copy with other values for some parameters. Building checks them against their ranges.

@@ -42,5 +42,7 @@ fn is_blank(name: &str) -> bool {
 
 /// A place in a map or a list of named things, such as `nodes[height]`.
 fn keyed(collection: &str, key: &str) -> String {
-    format!("{collection}[{}]", crate::error::printable(key))
+    // An inline node's id names every port on the way to it.
+    const LONGEST_KEY: usize = 500;
+    format!("{collection}[{}]", crate::error::printable_up_to(key, LONGEST_KEY))
 }

@@ -45,6 +45,21 @@ fn inline_nodes_nest_64_deep_and_no_deeper() {
 }
 
 #[test]
+fn a_deep_nest_from_the_builder_is_refused_at_its_whole_path() {
+    on_a_small_stack(|| {
+        let graph = rough((0..3000).fold(Input::float(0.25), |inner, _| Invert::new(inner).into()));
+        assert_eq!(graph.build().unwrap_err().path, format!("nodes[output.roughness{}]", ".input".repeat(64)));
+    });
+}
+
+#[test]
+fn a_long_id_over_many_inline_nodes_is_refused() {
+    let tree = (0..8).fold(Input::float(0.25), |half, _| Math::new(MathOp::Add, half.clone(), half).into());
+    let error = rough(0.5).node("n".repeat(1 << 20), Invert::new(tree)).build().unwrap_err();
+    assert_eq!(error.reason, "the ids of inline nodes come to more than the limit of 64 MiB");
+}
+
+#[test]
 fn subgraphs_nest_64_deep_and_no_deeper() {
     on_a_small_stack(|| {
         let built = |depth| nest(depth, |next, _| next.into()).build("g0");

@@ -40,9 +40,17 @@ pub(in crate::material) struct Instance {
 /// The signals that are wired in, by the positions of their `GraphInput` nodes.
 type Signature = BTreeMap<usize, Signal>;
 
+/// Whether outputs that do not tile are refused.
+#[derive(Clone, Copy, PartialEq)]
+pub(in crate::material) enum Tiling {
+    Required,
+    Optional,
+}
+
 pub(super) fn infer(
     graph: &MaterialGraph,
     library: &MaterialGraphLibrary,
+    tiling: Tiling,
 ) -> Result<(Arc<Instance>, Vec<GraphWarning>), GraphError> {
     let mut inference = Inference {
         library,
@@ -53,7 +61,7 @@ pub(super) fn infer(
         warned: FxHashSet::default(),
         warnings: Vec::new(),
     };
-    let root = inference.instance(Arc::new(Structure::check(graph)?), &Signature::new())?;
+    let root = inference.instance(Arc::new(Structure::check(graph)?), &Signature::new(), tiling)?;
     Ok((Arc::new(root), inference.warnings))
 }
 
@@ -69,7 +77,12 @@ struct Inference<'l> {
 }
 
 impl Inference<'_> {
-    fn instance(&mut self, structure: Arc<Structure>, signature: &Signature) -> Result<Instance, GraphError> {
+    fn instance(
+        &mut self,
+        structure: Arc<Structure>,
+        signature: &Signature,
+        tiling: Tiling,
+    ) -> Result<Instance, GraphError> {
         let signals = vec![None; structure.ids.len()];
         let mut instance = Instance {
             structure: structure.clone(),
@@ -103,7 +116,11 @@ impl Inference<'_> {
             };
         }
         instance.infer_outputs()?;
-        instance.infer_strands()?;
+        match instance.infer_period() {
+            Err(error) if tiling == Tiling::Required => return Err(error),
+            Err(_) => instance.period = Period::Free,
+            Ok(()) => {}
+        }
         Ok(instance)
     }
 
@@ -144,7 +161,7 @@ impl Inference<'_> {
         }
         if !self.structures.contains_key(key) {
             let graph = self.library.find(key).map_err(|error| refuse(error.reason))?;
-            let structure = Structure::check(graph).map_err(|error| error.within(&keyed("graphs", key)))?;
+            let structure = Structure::check(graph).map_err(inner)?;
             self.structures.insert(key.clone(), Arc::new(structure));
         }
         let structure = self.structures[key].clone();
@@ -164,7 +181,7 @@ impl Inference<'_> {
             )));
         }
         self.open.push(key.clone());
-        let instance = Arc::new(self.instance(structure, &wanted.1).map_err(inner)?);
+        let instance = Arc::new(self.instance(structure, &wanted.1, Tiling::Required).map_err(inner)?);
         self.open.pop();
         self.instances.insert(wanted, instance.clone());
         Ok(instance)
@@ -202,7 +219,7 @@ impl Structure {
     /// The position of a channel or an extra among the output's ports, if it is bound.
     pub fn port_of(&self, output: &SurfaceOutput) -> Option<usize> {
         let is_bound = !matches!(output, SurfaceOutput::Extra(name) if !self.graph.output.extra.contains_key(name));
-        self.graph.output.ports().iter().position(|port| is_bound && port.0 == output.port())
+        self.ports.get(output.port()).copied().filter(|_| is_bound)
     }
 }
 
@@ -248,26 +265,19 @@ impl Instance {
         Ok(Signal { lattice: self.lattice, ..self.outputs[port] })
     }
 
+    /// Checks the types at the output and at each strand layer, and finds the finest lattice.
     fn infer_outputs(&mut self) -> Result<(), GraphError> {
         let structure = self.structure.clone();
         let output = &structure.graph.output;
         Rule::AtLeast(0.0).check("normal_strength", &output.normal_strength).map_err(|fault| fault.at("output"))?;
-        let ports = || output.ports().into_iter().zip(structure.outputs.iter().copied());
-        for ((port, accepts, _), wire) in ports() {
+        for ((port, accepts, _), &wire) in output.ports().into_iter().zip(&structure.outputs) {
             self.outputs
                 .push(accepts.admit(self.signal(wire)).map_err(|reason| GraphError::new(output_path(port), reason))?);
         }
-        if let Some(((port, ..), wire)) = ports().find(|&(_, wire)| self.signal(wire).period == Period::Free) {
-            return Err(self.does_not_tile(port, wire));
-        }
-        for ((port, ..), wire) in ports() {
-            let (so_far, own) = (self.period, self.signal(wire).period);
-            self.period = so_far.join(own);
-            if self.period == Period::Free {
-                let reason = format!(
-                    "its period, {own}, and the other outputs', {so_far}, have no common multiple up to {MAX_PERIOD}"
-                );
-                return Err(GraphError::new(output_path(port), reason));
+        for ((name, layer), wires) in structure.graph.strands.iter().zip(structure.layers.values()) {
+            for ((port, accepts, _), &wire) in layer.ports().into_iter().zip(wires) {
+                let refuse = |reason| Fault::port(port, reason).at(&keyed("strands", name));
+                accepts.admit(self.signal(wire)).map_err(refuse)?;
             }
         }
         let used = self.signals.iter().zip(structure.used()).filter_map(|(signal, used)| signal.filter(|_| used));
@@ -275,31 +285,48 @@ impl Instance {
         Ok(())
     }
 
-    /// Checks each layer's inputs. Their periods, and its grids, join the material's period.
-    fn infer_strands(&mut self) -> Result<(), GraphError> {
+    fn infer_period(&mut self) -> Result<(), GraphError> {
+        let structure = self.structure.clone();
+        let ports = || structure.graph.output.ports().into_iter().zip(structure.outputs.iter().copied());
+        if let Some(((port, ..), wire)) = ports().find(|&(_, wire)| self.signal(wire).period == Period::Free) {
+            return Err(self.does_not_tile(port, wire));
+        }
+        for ((port, ..), wire) in ports() {
+            self.join_period(self.signal(wire).period, "the other outputs'")
+                .map_err(|reason| GraphError::new(output_path(port), reason))?;
+        }
+        self.join_strand_periods()
+    }
+
+    /// The periods of each layer's inputs, and its grids, join the material's.
+    fn join_strand_periods(&mut self) -> Result<(), GraphError> {
         let structure = self.structure.clone();
         for ((name, layer), wires) in structure.graph.strands.iter().zip(structure.layers.values()) {
-            let path = keyed("strands", name);
             let mut periods = Vec::new();
-            for ((port, accepts, _), &wire) in layer.ports().into_iter().zip(wires) {
-                let signal = accepts.admit(self.signal(wire)).map_err(|reason| Fault::port(port, reason).at(&path))?;
-                if signal.period == Period::Free {
+            for ((port, ..), &wire) in layer.ports().into_iter().zip(wires) {
+                let period = self.signal(wire).period;
+                if period == Period::Free {
                     return Err(self.does_not_tile(&format!("strands.{name}.{port}"), wire));
                 }
-                periods.push((keyed("inputs", port), signal.period));
+                periods.push((keyed("inputs", port), period));
             }
             periods.push(("count".to_owned(), Period::of(layer.count)));
             periods.extend(layer.clumps().map(|cells| ("clump_count".to_owned(), Period::of(cells))));
             for (field, own) in periods {
-                let so_far = self.period;
-                self.period = so_far.join(own);
-                if self.period == Period::Free {
-                    let reason = format!(
-                        "its period, {own}, and the material's, {so_far}, have no common multiple up to {MAX_PERIOD}"
-                    );
-                    return Err(Fault::field(&field, reason).at(&path));
-                }
+                self.join_period(own, "the material's")
+                    .map_err(|reason| Fault::field(&field, reason).at(&keyed("strands", name)))?;
             }
+        }
+        Ok(())
+    }
+
+    fn join_period(&mut self, own: Period, whose: &str) -> Result<(), String> {
+        let so_far = self.period;
+        self.period = so_far.join(own);
+        if self.period == Period::Free {
+            return Err(format!(
+                "its period, {own}, and {whose}, {so_far}, have no common multiple up to {MAX_PERIOD}"
+            ));
         }
         Ok(())
     }

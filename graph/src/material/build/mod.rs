@@ -2,13 +2,14 @@
 //! once for each way in which it is used.
 
 mod infer;
+mod inline;
 mod structure;
 
 use std::sync::Arc;
 
 use serde::{Serialize, Serializer};
 
-pub(super) use self::infer::Instance;
+pub(super) use self::infer::{Instance, Tiling};
 pub(super) use self::structure::Wire;
 use super::{MaterialGraph, MaterialGraphLibrary, Param, Period, Signal};
 use crate::{GraphError, GraphWarning};
@@ -23,8 +24,12 @@ pub struct Material {
 }
 
 impl Material {
-    pub(super) fn build(graph: &MaterialGraph, library: &MaterialGraphLibrary) -> Result<Self, GraphError> {
-        let (root, warnings) = infer::infer(graph, library)?;
+    pub(super) fn build(
+        graph: &MaterialGraph,
+        library: &MaterialGraphLibrary,
+        tiling: Tiling,
+    ) -> Result<Self, GraphError> {
+        let (root, warnings) = infer::infer(graph, library, tiling)?;
         Ok(Self { root, warnings: warnings.into() })
     }
 
@@ -41,6 +46,13 @@ impl Material {
     /// Its parameters.
     pub fn params(&self) -> &[Param] {
         &self.graph().params
+    }
+
+    /// The names of the inputs that a `Subgraph` node can wire, in alphabetical order.
+    pub fn inputs(&self) -> Vec<&str> {
+        let mut names: Vec<&str> = self.root.structure.inputs.keys().map(String::as_str).collect();
+        names.sort_unstable();
+        names
     }
 
     /// The names of the channels that it binds, and then of its extras.

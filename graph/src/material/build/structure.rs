@@ -1,16 +1,15 @@
 //! The checks that do not depend on how a graph is used.
 
 use std::collections::BTreeMap;
-use std::collections::btree_map::Entry;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::inline::hoisted;
 use crate::GraphError;
 use crate::error::{printable, suggestion};
 use crate::material::kind::{Fault, Wiring};
 use crate::material::nodes::Node;
-use crate::material::reading::too_deep;
-use crate::material::{Input, MAX_NESTING, MaterialGraph, PbrOutput, Value, is_blank, keyed};
+use crate::material::{Input, MaterialGraph, PbrOutput, Value, is_blank, keyed};
 
 /// A graph whose references all resolve. Nodes are known by their position among the sorted ids.
 #[derive(Debug)]
@@ -27,6 +26,8 @@ pub(in crate::material) struct Structure {
     pub order: Vec<usize>,
     /// The position of each `GraphInput`, by its name.
     pub inputs: FxHashMap<String, usize>,
+    /// The position of each bound channel and each extra among the output's ports, by its name.
+    pub ports: FxHashMap<String, usize>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -45,12 +46,13 @@ impl Wire {
 impl Structure {
     pub fn check(graph: &MaterialGraph) -> Result<Self, GraphError> {
         check_extras(&graph.output)?;
-        let graph = hoisted(graph.clone())?;
+        let graph = hoisted(graph)?;
         check_header(&graph)?;
         let inputs = check_nodes(&graph)?;
         check_strands(&graph)?;
 
         let ids = graph.nodes.keys().cloned().collect();
+        let ports = graph.output.ports().into_iter().map(|port| port.0.to_owned()).zip(0..).collect();
         let mut structure = Self {
             graph,
             ids,
@@ -59,6 +61,7 @@ impl Structure {
             layers: BTreeMap::new(),
             order: Vec::new(),
             inputs,
+            ports,
         };
         structure.resolve()?;
         structure.order = structure.dependency_order()?;
@@ -196,44 +199,6 @@ fn check_extras(output: &PbrOutput) -> Result<(), GraphError> {
         }
         None => Ok(()),
     }
-}
-
-/// The graph with each inline node moved out, as `<reader>.<port>`.
-fn hoisted(mut graph: MaterialGraph) -> Result<MaterialGraph, GraphError> {
-    /// An inline node's new id, the node, and how deep it was.
-    type Lifted = (String, Node, usize);
-    fn lift(reader: &str, ports: Vec<(&str, &mut Input)>, depth: usize, lifted: &mut Vec<Lifted>) {
-        for (port, input) in ports.into_iter().filter(|(_, input)| matches!(input, Input::Inline(_))) {
-            let id = format!("{reader}.{port}");
-            if let Input::Inline(node) = std::mem::replace(input, Input::node(&id)) {
-                lifted.push((id, *node, depth + 1));
-            }
-        }
-    }
-
-    let mut lifted = Vec::new();
-    lift("output", graph.output.ports_mut(), 0, &mut lifted);
-    graph
-        .strands
-        .iter_mut()
-        .for_each(|(name, layer)| lift(&format!("strands.{name}"), layer.ports_mut(), 0, &mut lifted));
-    graph.nodes.iter_mut().for_each(|(id, node)| lift(id, node.kind_mut().ports_mut(), 0, &mut lifted));
-    while let Some((id, mut node, depth)) = lifted.pop() {
-        if depth > MAX_NESTING {
-            return Err(GraphError::new(keyed("nodes", &id), too_deep("inline nodes")));
-        }
-        lift(&id, node.kind_mut().ports_mut(), depth, &mut lifted);
-        match graph.nodes.entry(id) {
-            Entry::Vacant(free) => drop(free.insert(node)),
-            Entry::Occupied(taken) => {
-                return Err(GraphError::new(
-                    keyed("nodes", taken.key()),
-                    "an inline node needs this id, and another node has it",
-                ));
-            }
-        }
-    }
-    Ok(graph)
 }
 
 fn check_header(graph: &MaterialGraph) -> Result<(), GraphError> {

@@ -20,7 +20,7 @@ pub(crate) enum Wanted<'a> {
     Maps(&'a [&'a str]),
     /// A node or an extra.
     Node(&'a str),
-    /// 1 where any output differs from itself one repeat away, and else 0.
+    /// 1 where any output or plane differs from itself one repeat away, and else 0.
     Seam,
 }
 
@@ -97,11 +97,13 @@ fn node<'b>(lowering: &mut Lowering<'_, 'b>, material: &Material, id: &str) -> R
 
 fn seam<'b>(lowering: &mut Lowering<'_, 'b>, material: &Material) -> Result<Term<'b>, GraphError> {
     let builder = lowering.shared.builder;
-    (0..material.root.structure.outputs.len()).try_fold(builder.term(0.0), |differs, port| {
-        let here = lowering.root_output(port)?;
+    let outputs = (0..material.root.structure.outputs.len()).map(|port| lowering.root_output(port));
+    let outputs = outputs.collect::<Result<Vec<_>, _>>()?;
+    // A plane wraps when it is read, which would hide a seam in what it holds.
+    Ok(outputs.into_iter().chain(lowering.shared.planes.held()).fold(builder.term(0.0), |differs, here| {
         let moved = [glam::Vec2::X, glam::Vec2::Y].map(|repeat| (here.at(builder.uv() + repeat) - here).length());
-        Ok(differs.max(moved[0].max(moved[1]).at_least(SEAM_TOLERANCE)))
-    })
+        differs.max(moved[0].max(moved[1]).at_least(SEAM_TOLERANCE))
+    }))
 }
 
 #[cfg(test)]

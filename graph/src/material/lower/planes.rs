@@ -75,6 +75,13 @@ impl<'b> Planes<'b> {
         term
     }
 
+    /// The terms that planes hold, in the order of the planes.
+    pub fn held(&self) -> Vec<Term<'b>> {
+        let mut held: Vec<_> = self.holding.iter().map(|(&(term, _), &plane)| (plane, term)).collect();
+        held.sort_by_key(|&(plane, _)| plane);
+        held.into_iter().map(|(_, term)| term).collect()
+    }
+
     /// The planes that the expression and the relief need, renumbered in all three.
     pub fn finish(mut self, expr: &mut Expr, relief: &mut Option<Relief>) -> Vec<PlanePlan> {
         let mut needed = vec![false; self.plans.len()];
