@@ -7,6 +7,7 @@ use std::time::Duration;
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
 use matbake::{Backend, Options, Size};
 
+use crate::commands::{list, show};
 use crate::failure::Failure;
 
 /// Bakes procedural material graphs into PBR textures: the same bytes on every backend, machine and
@@ -26,6 +27,10 @@ pub enum Command {
     Bake(BakeArgs),
     /// Validate graphs, and print their outputs and warnings
     Check(CheckArgs),
+    /// List the standard library's keys
+    List(list::Arguments),
+    /// Print a standard graph, to be saved and edited
+    Show(show::Arguments),
     /// Print what the compiler makes of a graph
     Explain(ExplainArgs),
     /// Bake on every backend at hand, and compare the bits
@@ -38,7 +43,7 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct BakeArgs {
-    /// Graph files (molen, or material graphs and libraries in RON or JSON), or keys of a --library
+    /// Graph files (molen, or material graphs and libraries in RON or JSON), or keys such as library:brick
     #[arg(required = true, value_name = "INPUT")]
     pub inputs: Vec<PathBuf>,
     /// The folder to write into
@@ -61,7 +66,7 @@ pub struct BakeArgs {
 
 #[derive(Args)]
 pub struct CheckArgs {
-    /// Graph files
+    /// Graph files, or keys such as library:brick
     #[arg(required = true, value_name = "INPUT")]
     pub inputs: Vec<PathBuf>,
     #[command(flatten)]

@@ -5,6 +5,8 @@ pub mod check;
 pub mod devices;
 pub mod explain;
 pub mod fuzz;
+pub mod list;
+pub mod show;
 pub mod verify;
 
 use std::path::Path;

@@ -1,19 +1,23 @@
-//! The graphs of `--library`.
+//! The graphs that keys and subgraphs can name: those of `--library`, and the standard ones.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, LazyLock, OnceLock};
 
-use matbake::{GraphFile, MaterialGraph, MaterialGraphLibrary};
+use matbake::{GraphFile, MaterialGraph, MaterialGraphLibrary, stdlib};
 
-use super::text::{graph_file, has_extension};
+use super::text::{graph_file, has_extension, is_other_data};
 use crate::console;
 use crate::failure::Failure;
 
-/// Graphs by key, and the file that each came from.
+/// It takes milliseconds to write out, which a molen graph should not wait for.
+pub static STANDARD: LazyLock<Arc<MaterialGraphLibrary>> = LazyLock::new(|| Arc::new(stdlib::graphs()));
+
+/// The user's graphs by key, and the file that each came from.
 #[derive(Clone, Default)]
 pub struct Shelf {
-    pub library: MaterialGraphLibrary,
-    files: BTreeMap<String, PathBuf>,
+    own: BTreeMap<String, (MaterialGraph, PathBuf)>,
+    library: OnceLock<Arc<MaterialGraphLibrary>>,
 }
 
 impl Shelf {
@@ -22,11 +26,13 @@ impl Shelf {
         for path in paths {
             let in_folder = path.is_dir();
             for file in if in_folder { graph_files(path)? } else { vec![path.clone()] } {
-                match graph_file(&file)? {
-                    GraphFile::Material(graph) => shelf.add(graph.id.clone(), *graph, &file)?,
-                    GraphFile::Library(library) => shelf.add_all(library, &file)?,
-                    _ if in_folder => {}
-                    _ => return Err(Failure::bad_input(&file, "a molen graph cannot be a --library")),
+                match graph_file(&file) {
+                    Ok(GraphFile::Material(graph)) => shelf.add(graph.id.clone(), *graph, &file)?,
+                    Ok(GraphFile::Library(library)) => shelf.add_all(library, &file)?,
+                    Ok(_) if in_folder => {}
+                    Ok(_) => return Err(Failure::bad_input(&file, "a molen graph cannot be a --library")),
+                    Err(_) if in_folder && is_other_data(&file) => {}
+                    Err(failure) => return Err(failure),
                 }
             }
         }
@@ -39,19 +45,34 @@ impl Shelf {
 
     /// The same graph may come twice, as it does when an input lies in a library's folder.
     fn add(&mut self, key: String, graph: MaterialGraph, file: &Path) -> Result<(), Failure> {
-        if self.library.get(&key).is_some_and(|known| *known != graph) {
-            return Err(Failure::bad_input(
-                file,
-                format!("{} has another graph with the key {key:?}", console::shown(&self.files[&key])),
-            ));
+        if let Some((_, other)) = self.own.get(&key).filter(|(known, _)| *known != graph) {
+            let cause = format!("{} has another graph with the key {key:?}", console::shown(other));
+            return Err(Failure::bad_input(file, cause));
         }
-        self.files.insert(key.clone(), file.to_owned());
-        self.library.graphs.insert(key, graph);
+        self.own.insert(key, (graph, file.to_owned()));
+        self.library.take();
         Ok(())
     }
 
+    /// The user's graphs, and the standard ones whose keys they do not take.
+    pub fn library(&self) -> &Arc<MaterialGraphLibrary> {
+        self.library.get_or_init(|| {
+            let mut library = STANDARD.clone();
+            for (key, (graph, _)) in &self.own {
+                Arc::make_mut(&mut library).graphs.insert(key.clone(), graph.clone());
+            }
+            library
+        })
+    }
+
     pub fn file_of(&self, key: &str) -> Option<&Path> {
-        self.files.get(key).map(PathBuf::as_path)
+        self.own.get(key).map(|(_, file)| file.as_path())
+    }
+
+    /// The file of the innermost of the user's graphs that an error's path leads through.
+    pub fn file_at(&self, path: &str) -> Option<&Path> {
+        let mut keys = path.rsplit("graphs[").filter_map(|rest| Some(rest.split_once("].")?.0));
+        keys.find_map(|key| self.file_of(key))
     }
 }
 

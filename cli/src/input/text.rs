@@ -33,9 +33,24 @@ pub fn has_extension(path: &Path, wanted: &str) -> bool {
 
 pub fn graph_file(path: &Path) -> Result<GraphFile, Failure> {
     let text = text(path)?;
-    let is_ron = has_extension(path, "ron") || !(has_extension(path, "json") || text.trim_start().starts_with('{'));
-    if is_ron { GraphFile::from_ron(&text) } else { GraphFile::from_json(&text) }
+    if is_ron(path, &text) { GraphFile::from_ron(&text) } else { GraphFile::from_json(&text) }
         .map_err(|error| Failure::bad_input(path, error))
+}
+
+fn is_ron(path: &Path, text: &str) -> bool {
+    has_extension(path, "ron") || !(has_extension(path, "json") || text.trim_start().starts_with('{'))
+}
+
+/// Whether a file is well formed and has no field that marks a material graph or a library.
+pub fn is_other_data(path: &Path) -> bool {
+    let Ok(text) = text(path) else { return false };
+    let value = if is_ron(path, &text) { ron::from_str(&text).ok() } else { serde_json::from_str(&text).ok() };
+    value.is_some_and(|value| match value {
+        ron::Value::Map(fields) => {
+            !["graphs", "nodes", "output"].iter().any(|&name| fields.get(&ron::Value::from(name)).is_some())
+        }
+        _ => true,
+    })
 }
 
 pub fn ir_file(path: &Path, max_ops: usize) -> Result<Verified, Failure> {

@@ -100,6 +100,7 @@ fn options_that_cannot_apply_exit_with_2() {
         ("lib/game.ron --graph game:pain", "did you mean `game:paint`?"),
         ("game:pain --library lib", "did you mean `game:paint`?"),
         ("clouds.json --graph game:paint", "this is not one"),
+        ("game:lamp --library lib --graph game:paint", "this is not one"),
         ("clouds.json --set a=1", "no parameters"),
         (
             "lib/game.ron --set coat=1 --graph game:paint",
@@ -141,6 +142,37 @@ fn check_warns_where_a_coordinate_used_as_a_value_breaks_the_tiling() {
     desk.run("check wave.ron --deny-warnings").exits(0);
     desk.run("check ramp.ron").exits(0);
     desk.run("check ramp.ron --deny-warnings").exits(2).says("one repeat apart");
+    desk.write("blurred.ron", format!("(id: \"blurred\", output: (roughness: Inline(Blur((input: {u})))))"));
+    desk.run("check blurred.ron --deny-warnings").exits(2).says("one repeat apart");
+}
+
+#[test]
+fn a_node_bakes_where_the_output_does_not_tile() {
+    let desk = Desk::new();
+    let turned = "Transform((input: Inline(Noise(())), rotate: 10.0))";
+    desk.write("turned.ron", format!(r#"(id: "turned", nodes: {{"t": {turned}}}, output: (roughness: Node("t")))"#));
+    desk.run("bake turned.ron -o out --size 16").exits(2).says("cannot tile");
+    desk.run("bake turned.ron -o out --size 16 --node t").exits(0);
+}
+
+#[test]
+fn a_setting_goes_to_whichever_inputs_have_it() {
+    let ran =
+        desk().run("bake clouds.json lib/wall.json game:paint --library lib --set coats=3 -o out --size 16 --json");
+    let report = ran.exits(0).json();
+    assert_eq!([&report["bakes"][1]["params"], &report["bakes"][2]["params"]["coats"]], [&json!({}), &json!(3)]);
+}
+
+#[test]
+fn a_library_folder_may_hold_other_data_and_a_fault_names_its_file() {
+    let desk = desk();
+    desk.write("lib/package.json", r#"{"name": "game", "id": 7}"#);
+    desk.write("lib/settings.ron", "(volume: Loud(3))");
+    desk.run("check lib/wall.json --library lib").exits(0);
+    desk.write("lib/game.ron", LIBRARY.replace(r#"Node("thick")"#, r#"Node("thin")"#));
+    desk.run("check lib/wall.json --library lib").exits(2).says("unknown node `thin`").says("(in lib/game.ron)");
+    desk.write("lib/game.ron", LIBRARY.replace("Noise", "Nose"));
+    desk.run("check lib/wall.json --library lib").exits(2).says("lib/game.ron: graphs[game:paint].nodes[specks]");
 }
 
 #[test]

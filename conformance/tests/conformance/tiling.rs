@@ -50,8 +50,8 @@ fn values(expr: &Expr, plan: &Plan, origin: [f32; 2], repeats: u32) -> Vec<Vec<f
     let mut program = Program::default();
     for id in 0..3 * plan.planes.len() as u32 {
         let pass = PassBuilder::new(plan.planes[id as usize / 3].size);
-        let mixed = (pass.x() * 0x9e37_79b1 ^ pass.y() * 0x85eb_ca6b) + id;
-        let noise = ((mixed ^ mixed >> 15) * 0xc2b2_ae35 >> 16).to_float() / 65536.0;
+        let mixed = ((pass.x() * 0x9e37_79b1) ^ (pass.y() * 0x85eb_ca6b)) + id;
+        let noise = (((mixed ^ (mixed >> 15)) * 0xc2b2_ae35) >> 16).to_float() / 65536.0;
         pass.store(Target::Plane(matbake_ir::PlaneId(id)), noise.value());
         pass.finish(&mut program);
     }

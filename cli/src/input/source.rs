@@ -1,0 +1,93 @@
+//! A graph that has been read, and is waiting for its settings.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use matbake::{Graph, GraphFile, MaterialGraph};
+
+use super::{Origin, Shelf, settings, text};
+use crate::console;
+use crate::failure::Failure;
+
+pub struct Source {
+    pub origin: Origin,
+    content: Content,
+}
+
+enum Content {
+    Molen(Graph),
+    Material(Box<MaterialGraph>, Arc<Shelf>),
+}
+
+impl Source {
+    /// The graphs of a file or a key, or the one of them that is `picked`.
+    pub fn all_in(input: &Path, picked: Option<&str>, shelf: &Arc<Shelf>) -> Result<Vec<Self>, Failure> {
+        let origin = Origin { file: input.to_owned(), key: None };
+        let is_picked = |key: &str| picked.is_none_or(|picked| picked == key);
+        let not_a_library = || origin.refusal("--graph picks a graph of a library, and this is not one");
+        if let Some(key) = as_key(input, shelf) {
+            let graph = shelf.library().find(key);
+            graph.map_err(|error| origin.refusal(format!("it is no file, and an {}", error.reason)))?;
+            let file = shelf.file_of(key).unwrap_or(input);
+            return if is_picked(key) { Ok(vec![Self::of_key(file, key, shelf)]) } else { Err(not_a_library()) };
+        }
+        let content = match text::graph_file(input)? {
+            GraphFile::Library(own) if own.graphs.is_empty() => {
+                return Err(origin.refusal("graphs: the library is empty"));
+            }
+            GraphFile::Library(own) => {
+                picked.map(|key| own.find(key)).transpose().map_err(|error| origin.refusal(error))?;
+                let keys: Vec<String> = own.graphs.keys().filter(|key| is_picked(key)).cloned().collect();
+                let mut shelf = Shelf::clone(shelf);
+                shelf.add_all(own, input)?;
+                let shelf = Arc::new(shelf);
+                return Ok(keys.iter().map(|key| Self::of_key(input, key, &shelf)).collect());
+            }
+            GraphFile::Material(graph) if is_picked(&graph.id) => Content::Material(graph, shelf.clone()),
+            GraphFile::Molen(graph) if picked.is_none() => Content::Molen(graph),
+            _ => return Err(not_a_library()),
+        };
+        Ok(vec![Self { origin, content }])
+    }
+
+    fn of_key(file: &Path, key: &str, shelf: &Arc<Shelf>) -> Self {
+        let graph = Box::new(shelf.library().graphs[key].clone());
+        let origin = Origin { file: file.to_owned(), key: Some(key.to_owned()) };
+        Self { origin, content: Content::Material(graph, shelf.clone()) }
+    }
+
+    /// Whether it has a parameter of this name.
+    pub fn has(&self, name: &str) -> bool {
+        matches!(&self.content, Content::Material(graph, _) if graph.params.iter().any(|param| param.name == name))
+    }
+
+    /// Applies the settings and checks the graph. If it is `for_nodes`, its outputs need not tile.
+    pub fn build<'a>(
+        &self,
+        mut settings: impl Iterator<Item = &'a (String, String)>,
+        for_nodes: bool,
+    ) -> Result<Graph, Failure> {
+        let origin = &self.origin;
+        let (graph, shelf) = match &self.content {
+            Content::Material(graph, shelf) => (graph, shelf),
+            Content::Molen(graph) if settings.next().is_none() => return Ok(graph.clone()),
+            Content::Molen(_) => return Err(origin.refusal("--set cannot apply: a molen graph has no parameters")),
+        };
+        let values = settings::values(graph, settings).map_err(|cause| origin.refusal(cause))?;
+        let build = if for_nodes { MaterialGraph::build_for_nodes_in } else { MaterialGraph::build_in };
+        let built = graph.with_params(&values).and_then(|graph| build(&graph, shelf.library()));
+        built.map(Graph::from).map_err(|mut error| {
+            if let Some(file) = shelf.file_at(&error.to_string()).filter(|&file| file != origin.file) {
+                error.reason += &format!(" (in {})", console::shown(file));
+            }
+            origin.failure(&error.into())
+        })
+    }
+}
+
+/// A key looks like `game:wall`, and a path seldom does.
+fn as_key<'a>(input: &'a Path, shelf: &Shelf) -> Option<&'a str> {
+    let is_key =
+        |text: &&str| shelf.file_of(text).is_some() || (text.contains(':') && !text.contains(['/', '\\', '.']));
+    input.to_str().filter(is_key).filter(|_| !input.exists())
+}
