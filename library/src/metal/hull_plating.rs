@@ -23,7 +23,7 @@ pub(super) fn graph() -> MaterialGraph {
     let gaps = g.node("gaps", inset.ease(0.006, 0.002).max(hatch.gaps).max(louvres.gaps));
 
     let replaced = id.roll(4).at_least(0.8);
-    let paint = color * id.span(0.8, 1.08) * 1.0.mix([0.62, 0.67, 0.72], replaced);
+    let paint = color * id.span(0.8, 1.08) * 1.0.mix([0.68, 0.72, 0.76], replaced);
     let stripe = ((x + y) / 0.05).sin().ease(-0.3, 0.3);
     let warning = g.node("warning", (y + 0.1).abs().ease(0.024, 0.02) * x.abs().ease(0.092, 0.088) * panels.has_hatch);
     let marked = paint.mix([0.03; 3].mix([0.7, 0.42, 0.02], stripe), warning);
@@ -36,15 +36,17 @@ pub(super) fn graph() -> MaterialGraph {
             .input("height", height)
             .input("base_color", g.node("paint", marked.saturate()))
             .input("roughness", g.node("gloss", id.roll(5).span(0.36, 0.5)))
-            .input("substrate_color", [0.4, 0.39, 0.38])
-            .input("bias", g.node("knocks", wear.sqrt() * inset.remap([0.01, 0.08], [1.7, 1.35]))),
+            .input("substrate_color", [0.52, 0.51, 0.5]).input("substrate_roughness", 0.4)
+            .input("bias", g.node("knocks", wear.sqrt() * inset.remap([0.01, 0.08], [1.95, 1.6]))),
     );
 
     // Grime creeps out of the seams, and runs down from the one above.
     let runs = value([64, 4], 3, 0.75, 8420).ramp(0.45, 0.8) * y.remap([-0.25, 0.2], [1.0, 0.15]);
     let film = g.node("film", value([8, 8], 5, 0.75, 8430).ramp(0.3, 0.74));
     let grime = g.node("grime", ((runs + inset.ease(0.07, 0.0) * film + film * 0.25) * wear.sqrt()).min(0.85));
-    let soiled = chips.base_color() * 1.0.mix([0.3, 0.26, 0.21], grime);
+    // The dark primer shows at the rim of each chip.
+let primer = chips.extra("mask") * chips.extra("mask").invert() * 4.0;
+let soiled = chips.base_color().mix([0.09, 0.06, 0.045], primer * 0.8) * 1.0.mix([0.3, 0.26, 0.21], grime);
 
     g.finish_at(
         [2.0; 2],

@@ -1,5 +1,7 @@
 //! Steel, bare and coated.
 
+mod film;
+
 crate::folder! {
     corrugated_steel,
     hull_plating,

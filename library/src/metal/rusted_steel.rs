@@ -1,5 +1,6 @@
 //! Steel left in the rain: orange speckle, then patches that bleed down the sheet, then solid scale.
 
+use super::film::rust_over_film;
 use crate::draft::*;
 
 pub(super) fn graph() -> MaterialGraph {
@@ -9,30 +10,32 @@ pub(super) fn graph() -> MaterialGraph {
 
     // Rust starts where water lingers: in patches, along its runs, and in pinholes.
     let runs = g.node("runs", value([64, 4], 3, 0.8, 8010).ramp(0.27, 0.73));
-    let patches = (perlin([4, 4], 2, 0.9, 8000) * 0.55 + value([16, 16], 4, 0.7, 8030) * 0.45).ramp(0.34, 0.66);
-    let pinholes = value([128, 128], 3, 0.75, 8020).ramp(0.45, 0.85);
-    let weakness = g.node("weakness", (patches * 0.78 + runs * 0.1 + pinholes * 0.3).min(1.0));
-    let seed = g.node("seed", Buffer::new(((weakness + age * 0.95 - 1.03) * 1.4 + 0.5).saturate()));
+    let patches = (perlin([4, 4], 2, 0.8, 8040) * 0.6 + value([16, 16], 4, 0.72, 8030) * 0.4).ramp(0.34, 0.66);
+    let pinholes = g.node("pinholes", value([128, 128], 3, 0.9, 8020).ramp(0.47, 0.82));
+    let weakness = g.node("weakness", (patches * 0.78 + runs * 0.1 + pinholes * 0.22).min(1.0));
+    let seed = g.node("seed", Buffer::new(((weakness + age - 1.06) * 1.4 + 0.5).saturate()));
 
-    // A blur that is moved down by its own radius reaches only downward.
-    let washed = Transform::new(Blur::directional(seed, 90.0).radius(0.12)).translate(0.0, -0.07);
-    let bleed = g.node("bleed", (expr(washed) + runs * 0.45).ease(0.5, 1.0) * age.ramp(0.0, 0.3));
-    let tarnish = g.node("tarnish", (seed.ease(0.1, 0.55) * 0.6 + 0.4) * age.ramp(0.0, 0.6));
-    let dulled = steel.base_color() * 1.0.mix([0.5, 0.48, 0.47], tarnish);
+    // Each run carries the rust from above it, some much further than others.
+let (soft, upstream) = (g.node("soft", Blur::new(seed).radius(0.02)), g.node("upstream", vec2(0.0, runs + 0.2)));
+let washed = (soft.warp(upstream, -0.02) + soft.warp(upstream, -0.05) + soft.warp(upstream, -0.09)) / 3.0;
+    let bleed = (washed + runs * 0.4).ease(0.42, 1.0);
+    let speckle = (pinholes * seed.remap([0.0, 0.45], [0.75, 1.6])).ease(0.15, 0.9);
+    let film = g.node("film", bleed.max(speckle).max(seed.ease(0.2, 0.62)) * age.ramp(0.0, 0.4));
+    let tarnish = g.node("tarnish", runs.span(0.8, 1.0) * age.ramp(0.0, 0.6));
+    let dulled = steel.base_color() * 1.0.mix([0.8, 0.8, 0.81], tarnish);
 
     let rust = g.layer(
         "rust",
-        Subgraph::new("weathering:rust")
-            .param("spread", ParamValue::Float(0.01))
-            .param("edge_color", ParamValue::Color([0.22, 0.07, 0.024]))
-            .param("core_color", ParamValue::Color([0.055, 0.027, 0.02]))
+        rust_over_film(&g, dulled, steel.roughness() + tarnish * 0.06, film)
+            .param("spread", ParamValue::Float(0.004))
+            .param("blister", ParamValue::Float(0.13))
+            .param("pitting", ParamValue::Float(0.3))
+            .param("edge_color", ParamValue::Color([0.19, 0.06, 0.02]))
+            .param("core_color", ParamValue::Color([0.042, 0.021, 0.015]))
             .input("seed_mask", seed)
-            .input("base_color", g.node("stained", dulled.mix([0.3, 0.125, 0.04], bleed * 0.85)))
-            .input("roughness", g.node("etched", (steel.roughness() + tarnish * 0.14).mix(0.75, bleed)))
-            .input("metallic", g.node("unstained", bleed.ease(0.75, 0.25)))
             .input("height", steel.height()),
     );
 
-    let pits = (rust.height() - steel.height()).remap([-0.04, 0.0], [0.7, 1.0]);
+let pits = (rust.height() - steel.height()).remap([-0.04, 0.0], [0.7, 1.0]);
 g.finish_at([2.0; 2], 20.0, rust.surface().occlusion(pits * steel.occlusion()).extra("seed", seed))
 }

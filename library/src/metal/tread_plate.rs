@@ -1,5 +1,6 @@
 //! Floor plate with raised lugs, whose tops are polished by boots while rust and dirt gather between them.
 
+use super::film::rust_over_film;
 use crate::draft::*;
 
 /// The lugs in each row. The rows lean left and right in turn, and there are twice as many of them.
@@ -16,19 +17,18 @@ pub(super) fn graph() -> MaterialGraph {
     let foot = g.node("foot", inset.ease(-0.22, -0.02) * top.invert());
 
     let damp = g.node("damp", value([8, 8], 6, 0.85, 8300).ramp(0.33, 0.67));
-    let weakness = (damp * 0.8 + foot * 0.2) * top.span(1.0, 0.3);
-    let seed = g.node("seed", (weakness * 0.6 + rust.sqrt() * 0.5 - 0.2).saturate());
-    let dirt = g.node("dirt", (foot * 0.45 + damp * 0.45) * top.invert());
-    let dulled = steel.base_color() * 1.0.mix([0.5, 0.45, 0.4], dirt) * top.span(1.0, 1.55);
+    let weakness = (damp * 0.7 + foot * 0.3) * top.span(1.0, 0.15);
+    let seed = g.node("seed", Buffer::new((weakness * 0.72 + rust.sqrt() * 0.7 - 0.37).saturate()));
+    let film = g.node("film", seed.ramp(0.12, 0.6) * rust.ramp(0.0, 0.15) * top.span(1.0, 0.3));
+    let dirt = g.node("dirt", foot.span(0.35, 0.8) * top.invert());
+    let dulled = steel.base_color() * 1.0.mix([0.8, 0.79, 0.78], dirt) * top.span(1.22, 1.55);
 
     let plate = g.layer(
         "plate",
-        Subgraph::new("weathering:rust")
-            .param("spread", ParamValue::Float(0.008))
+        rust_over_film(&g, dulled, steel.roughness() + dirt * 0.12 - top * 0.06, film)
+            .param("spread", ParamValue::Float(0.003)).param("edge_color", ParamValue::Color([0.13, 0.05, 0.021]))
             .input("seed_mask", seed)
-            .input("base_color", g.node("dulled", dulled))
-            .input("roughness", g.node("scuffed", steel.roughness() + dirt * 0.25 + top.span(0.05, -0.08)))
-            .input("metallic", 1.0)
+            
             .input("height", g.node("pressed", steel.height() + lug * 0.55 - 0.3)),
     );
 
@@ -41,5 +41,5 @@ fn lugs(g: &Draft, shift: f32, lean: f32) -> Expr {
     let x = g.node("x", (across() * LUGS + shift).fract() - 0.5);
     let y = g.node("y", ((down() * LUGS + shift).fract() - 0.5) * lean);
     let along = g.node("along", (x + y) / 0.62);
-    (along * along).invert() * 0.14 - (x - y).abs()
+    (along * along).invert() * 0.155 - (x - y).abs()
 }
