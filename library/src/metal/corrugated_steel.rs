@@ -46,9 +46,9 @@ pub(super) fn graph() -> MaterialGraph {
     let painted = g.layer("painted", film.input("paint_color", paint).input("loss_mask", loss));
 
     // A rubber seal shows around each washer.
-let seal = (washers * washers.invert() * 4.0).sqrt();
+    let seal = (washers * washers.invert() * 4.0).sqrt();
 
-g.finish_at(
+    g.finish_at(
         [1.2; 2],
         20.0,
         painted

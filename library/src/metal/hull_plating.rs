@@ -17,7 +17,8 @@ pub(super) fn graph() -> MaterialGraph {
     let (hatch, louvres) = (fittings::hatch(&g, &panels), fittings::louvres(&g, &panels));
 
     // Each panel sits a little askew, and bellies between its rivets.
-    let face = id.stray(0, 0.05) + x * id.stray(1, 0.08) + y * id.stray(2, 0.12) + inset.ease(0.03, 0.25) * id.stray(3, 0.08);
+    let face =
+        id.stray(0, 0.05) + x * id.stray(1, 0.08) + y * id.stray(2, 0.12) + inset.ease(0.03, 0.25) * id.stray(3, 0.08);
     let fitted = face + 0.56 + rivets * 0.25 + hatch.relief + louvres.relief;
     let height = g.node("height", 0.15.mix(fitted, inset.ease(0.001, 0.01)).saturate());
     let gaps = g.node("gaps", inset.ease(0.006, 0.002).max(hatch.gaps).max(louvres.gaps));
@@ -36,7 +37,8 @@ pub(super) fn graph() -> MaterialGraph {
             .input("height", height)
             .input("base_color", g.node("paint", marked.saturate()))
             .input("roughness", g.node("gloss", id.roll(5).span(0.36, 0.5)))
-            .input("substrate_color", [0.52, 0.51, 0.5]).input("substrate_roughness", 0.4)
+            .input("substrate_color", [0.52, 0.51, 0.5])
+            .input("substrate_roughness", 0.4)
             .input("bias", g.node("knocks", wear.sqrt() * inset.remap([0.01, 0.08], [1.95, 1.6]))),
     );
 
@@ -45,8 +47,8 @@ pub(super) fn graph() -> MaterialGraph {
     let film = g.node("film", value([8, 8], 5, 0.75, 8430).ramp(0.3, 0.74));
     let grime = g.node("grime", ((runs + inset.ease(0.07, 0.0) * film + film * 0.25) * wear.sqrt()).min(0.85));
     // The dark primer shows at the rim of each chip.
-let primer = chips.extra("mask") * chips.extra("mask").invert() * 4.0;
-let soiled = chips.base_color().mix([0.09, 0.06, 0.045], primer * 0.8) * 1.0.mix([0.3, 0.26, 0.21], grime);
+    let primer = chips.extra("mask") * chips.extra("mask").invert() * 4.0;
+    let soiled = chips.base_color().mix([0.09, 0.06, 0.045], primer * 0.8) * 1.0.mix([0.3, 0.26, 0.21], grime);
 
     g.finish_at(
         [2.0; 2],

@@ -20,7 +20,7 @@ pub(super) fn graph() -> MaterialGraph {
     let scrapes = Scratches::new().count(36).length(0.26).width(0.0025).angle(-15.0).angle_spread(40.0).seed(8120);
     let scraped = expr(scrapes) * value([16, 16], 1, 0.5, 8130).ramp(0.2, 0.9) * 0.42;
     // Both the height and the maps need this, so a plane halves its cost.
-let blows = g.node("blows", Buffer::new((exposure * 0.55 + flakes * 0.62 + scraped).min(1.0)));
+    let blows = g.node("blows", Buffer::new((exposure * 0.55 + flakes * 0.62 + scraped).min(1.0)));
     let damage = g.node("damage", blows + wear.sqrt() * 0.58 - 1.0);
     let loss = g.node("loss", (damage.ramp(0.0, 0.02) + loss_bias).saturate());
     let bare = g.node("bare", (damage.ramp(0.11, 0.13) + loss_bias).saturate());
@@ -28,8 +28,8 @@ let blows = g.node("blows", Buffer::new((exposure * 0.55 + flakes * 0.62 + scrap
     let grime = g.node("grime", value([8, 2], 5, 0.8, 8140).ramp(0.38, 0.74) * wear);
     let chalked = g.node("chalked", blows.ramp(0.1, 0.6) * wear);
     // Dirt works in under the paint around a chip.
-let bruised = damage.ease(-0.14, 0.02) * wear.ramp(0.0, 0.3);
-let enamel = color.mix(color * 0.8 + 0.04, chalked * 0.4) * grime.span(1.0, 0.4) * bruised.span(1.0, 0.6);
+    let bruised = damage.ease(-0.14, 0.02) * wear.ramp(0.0, 0.3);
+    let enamel = color.mix(color * 0.8 + 0.04, chalked * 0.4) * grime.span(1.0, 0.4) * bruised.span(1.0, 0.6);
     let coat = |name, under: &Layer, paint: Wire, loss: Wire, roughness: f32| {
         let film = under.wired_into("weathering:paint_film").input("paint_color", paint).input("loss_mask", loss);
         let film = film.param("paint_roughness", ParamValue::Float(roughness));

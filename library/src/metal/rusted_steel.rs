@@ -16,8 +16,8 @@ pub(super) fn graph() -> MaterialGraph {
     let seed = g.node("seed", Buffer::new(((weakness + age - 1.06) * 1.4 + 0.5).saturate()));
 
     // Each run carries the rust from above it, some much further than others.
-let (soft, upstream) = (g.node("soft", Blur::new(seed).radius(0.02)), g.node("upstream", vec2(0.0, runs + 0.2)));
-let washed = (soft.warp(upstream, -0.02) + soft.warp(upstream, -0.05) + soft.warp(upstream, -0.09)) / 3.0;
+    let (soft, upstream) = (g.node("soft", Blur::new(seed).radius(0.02)), g.node("upstream", vec2(0.0, runs + 0.2)));
+    let washed = (soft.warp(upstream, -0.02) + soft.warp(upstream, -0.05) + soft.warp(upstream, -0.09)) / 3.0;
     let bleed = (washed + runs * 0.4).ease(0.42, 1.0);
     let speckle = (pinholes * seed.remap([0.0, 0.45], [0.75, 1.6])).ease(0.15, 0.9);
     let film = g.node("film", bleed.max(speckle).max(seed.ease(0.2, 0.62)) * age.ramp(0.0, 0.4));
@@ -36,6 +36,6 @@ let washed = (soft.warp(upstream, -0.02) + soft.warp(upstream, -0.05) + soft.war
             .input("height", steel.height()),
     );
 
-let pits = (rust.height() - steel.height()).remap([-0.04, 0.0], [0.7, 1.0]);
-g.finish_at([2.0; 2], 20.0, rust.surface().occlusion(pits * steel.occlusion()).extra("seed", seed))
+    let pits = (rust.height() - steel.height()).remap([-0.04, 0.0], [0.7, 1.0]);
+    g.finish_at([2.0; 2], 20.0, rust.surface().occlusion(pits * steel.occlusion()).extra("seed", seed))
 }

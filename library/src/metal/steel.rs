@@ -4,7 +4,8 @@ use crate::draft::*;
 
 pub(super) fn graph() -> MaterialGraph {
     let g = Draft::new("library:steel");
-    let sheet = g.layer("sheet", Subgraph::new("substances:steel").param("color", ParamValue::Color([0.5, 0.51, 0.525])));
+    let sheet =
+        g.layer("sheet", Subgraph::new("substances:steel").param("color", ParamValue::Color([0.5, 0.51, 0.525])));
 
     let film = g.node("film", value([8, 8], 4, 0.65, 7900));
     let smudges = g.node("smudges", film.ease(0.48, 0.74));

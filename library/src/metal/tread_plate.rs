@@ -26,9 +26,9 @@ pub(super) fn graph() -> MaterialGraph {
     let plate = g.layer(
         "plate",
         rust_over_film(&g, dulled, steel.roughness() + dirt * 0.12 - top * 0.06, film)
-            .param("spread", ParamValue::Float(0.003)).param("edge_color", ParamValue::Color([0.13, 0.05, 0.021]))
+            .param("spread", ParamValue::Float(0.003))
+            .param("edge_color", ParamValue::Color([0.13, 0.05, 0.021]))
             .input("seed_mask", seed)
-            
             .input("height", g.node("pressed", steel.height() + lug * 0.55 - 0.3)),
     );
 

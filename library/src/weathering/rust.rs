@@ -20,15 +20,16 @@ pub(super) fn graph() -> MaterialGraph {
 
     let grain = g.node("grain", value([256, 256], 2, 1.0, 7510));
     // Folding the grain gives specks finer than its cells, which keeps a large bake crisp.
-let grit = g.node("grit", ((grain * 4.0).fract() - 0.5).abs() * 2.0);
-let mottle = g.node("mottle", value([32, 32], 3, 0.85, 7500).ramp(0.27, 0.73));
+    let grit = g.node("grit", ((grain * 4.0).fract() - 0.5).abs() * 2.0);
+    let mottle = g.node("mottle", value([32, 32], 3, 0.85, 7500).ramp(0.27, 0.73));
     let from_seed = expr(Distance::new(seed_mask).range(WIDEST_SPREAD)) * WIDEST_SPREAD;
     let near = g.node("near", (from_seed / spread.max(1e-5)).invert().saturate());
     let resistance = mottle * 0.35 + grain.ramp(0.25, 0.75) * 0.4;
-    let mask = g.node("mask", (near - resistance - grit * 0.15).ramp(-0.05, 0.1).max(near * near * 0.6) * near.ramp(0.0, 0.1));
+    let mask =
+        g.node("mask", (near - resistance - grit * 0.15).ramp(-0.05, 0.1).max(near * near * 0.6) * near.ramp(0.0, 0.1));
     // A wide rim has had time to age as well, which hides the seed's outline.
-let rim_age = near * near * spread.remap([0.0, 0.08], [0.15, 0.9]);
-let age = g.node("age", rim_age.max(seed_mask.ramp(0.35, 1.0)) - mottle.span(-0.2, 0.25) + (grit - 0.5) * 0.15);
+    let rim_age = near * near * spread.remap([0.0, 0.08], [0.15, 0.9]);
+    let age = g.node("age", rim_age.max(seed_mask.ramp(0.35, 1.0)) - mottle.span(-0.2, 0.25) + (grit - 0.5) * 0.15);
     let core = g.node("core", age.ease(0.2, 0.75));
 
     // Old rust swells into plates, which lift in layers. Where they have dropped off, it starts again.
@@ -38,7 +39,8 @@ let age = g.node("age", rim_age.max(seed_mask.ramp(0.35, 1.0)) - mottle.span(-0.
     let pits = g.node("pits", (value([128, 128], 1, 0.5, 7520) - grain * 0.4).ease(0.52, 0.66) * age.ramp(0.1, 0.6));
 
     let bloom = (edge_color * [1.45, 1.6, 1.3]).mix(edge_color, age.ramp(-0.05, 0.3));
-    let crust = bloom.mix(core_color, core * (scale * 0.4 + 0.7).min(1.0)).mix(edge_color, spalled * mottle.span(0.1, 0.8));
+    let crust =
+        bloom.mix(core_color, core * (scale * 0.4 + 0.7).min(1.0)).mix(edge_color, spalled * mottle.span(0.1, 0.8));
     let oxide = crust * grain.mix(grit, 0.25).span(0.5, 1.5) * pits.span(1.0, 0.62);
     let swelling = blister * (core * 0.3 + scale + grain * 0.45 + mottle * 0.2) - pitting * pits * 0.3;
 

@@ -28,7 +28,8 @@ pub(super) fn panels(g: &Draft) -> Panels {
     let quartered = g.node("quartered", plan.at_least(4.5) * chosen_side);
     let tier = g.node("tier", y.at_least(0.25) * quartered);
 
-    let (half_width, half_height) = (g.node("half_width", halved.span(0.5, 0.25)), g.node("half_height", quartered.span(0.25, 0.125)));
+    let (half_width, half_height) =
+        (g.node("half_width", halved.span(0.5, 0.25)), g.node("half_height", quartered.span(0.25, 0.125)));
     let place = [g.node("x", x - side * 0.5 - half_width), g.node("y", y - tier * 0.25 - half_height)];
     Panels {
         id: g.node("id", unit_id(along.floor() * 2.0 + side, row * 2.0 + tier, 8410)),
