@@ -1,3 +1,12 @@
 //! Graphs that change the surface wired into them.
 
-crate::folder! {}
+crate::folder! {
+    dirt_dust,
+    edge_wear,
+    moisture,
+    moss,
+    paint_film,
+    peeling_paint,
+    rust,
+    streaks,
+}
