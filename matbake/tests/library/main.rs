@@ -1,0 +1,9 @@
+//! The standard library as a whole.
+
+#![cfg(test)]
+
+mod graphs;
+mod parameters;
+mod promises;
+mod support;
+mod texels;
