@@ -26,6 +26,8 @@ pub enum Command {
     Bake(BakeArgs),
     /// Validate graphs, and print their outputs and warnings
     Check(CheckArgs),
+    /// Draw a lit picture of a material, or a contact sheet of several
+    Preview(PreviewArgs),
     /// Print what the compiler makes of a graph
     Explain(ExplainArgs),
     /// Bake on every backend at hand, and compare the bits
@@ -72,6 +74,29 @@ pub struct CheckArgs {
     /// Print a JSON report on stdout
     #[arg(long)]
     pub json: bool,
+}
+
+#[derive(Args)]
+pub struct PreviewArgs {
+    /// Graph files or keys. Several graphs make a contact sheet
+    #[arg(required = true, value_name = "INPUT")]
+    pub inputs: Vec<PathBuf>,
+    /// The picture to write
+    #[arg(short, long, value_name = "FILE.png")]
+    pub output: PathBuf,
+    /// Draw a sheet of every node of the graph
+    #[arg(long, conflicts_with = "node")]
+    pub nodes: bool,
+    #[command(flatten)]
+    pub graph: GraphArgs,
+    /// What computes the texels. A named backend that cannot run is an error
+    #[arg(long, value_enum, default_value_t = BackendName::Auto)]
+    pub backend: BackendName,
+    #[command(flatten)]
+    pub machine: MachineArgs,
+    /// Refuse a bake that needs more, such as 512M [default: the memory that is free]
+    #[arg(long, value_name = "BYTES", value_parser = parse_bytes)]
+    pub max_memory: Option<u64>,
 }
 
 #[derive(Args)]

@@ -23,6 +23,7 @@ fn main() -> ExitCode {
     let result = signals::install().and_then(|()| match command {
         Command::Bake(args) => commands::bake::run(&args),
         Command::Check(args) => commands::check::run(&args),
+        Command::Preview(args) => commands::preview::run(&args),
         Command::Explain(args) => commands::explain::run(&args),
         Command::Verify(args) => commands::verify::run(&args),
         Command::Fuzz(args) => commands::fuzz::run(&args),

@@ -133,6 +133,20 @@ impl Write for Staged {
     }
 }
 
+/// Writes one file whole or not at all, and leaves no bookkeeping beside it.
+pub fn replace(target: &Path, bytes: &[u8]) -> Result<(), Failure> {
+    let _signals = signals::hold_off();
+    let write = || {
+        let folder = target.parent().unwrap_or(Path::new(""));
+        fs::create_dir_all(folder)?;
+        // A plain temporary file could be read by its owner alone.
+        let mut file = tempfile::Builder::new().prefix(BOOKKEEPING).make_in(folder, |path| File::create_new(path))?;
+        file.as_file_mut().write_all(bytes)?;
+        file.persist(target).map(drop).map_err(|error| error.error)
+    };
+    write().map_err(|error| Failure::cannot_write(target, error))
+}
+
 fn open_lock(path: &Path) -> io::Result<File> {
     File::options().write(true).create(true).truncate(false).open(path)
 }

@@ -90,6 +90,14 @@ impl Graph {
         }
     }
 
+    /// The id and kind of each node. A material's come after those that feed them.
+    pub fn nodes(&self) -> Vec<(&str, &'static str)> {
+        match &self.format {
+            Format::Molen(document) => document.nodes(),
+            Format::Material(material) => material.nodes(),
+        }
+    }
+
     /// What its alpha means.
     pub fn alpha(&self) -> AlphaMode {
         match &self.format {

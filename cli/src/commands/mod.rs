@@ -5,6 +5,7 @@ pub mod check;
 pub mod devices;
 pub mod explain;
 pub mod fuzz;
+pub mod preview;
 pub mod verify;
 
 use std::path::Path;

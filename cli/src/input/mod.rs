@@ -12,7 +12,7 @@ use matbake::{BakeError, Graph, GraphFile, MaterialGraph, MaterialGraphLibrary};
 use matbake_ir::Verified;
 
 use self::library::Shelf;
-pub use self::text::ir_file;
+pub use self::text::{has_extension, ir_file};
 use crate::args::GraphArgs;
 use crate::failure::Failure;
 use crate::{console, names};

@@ -67,6 +67,10 @@ impl Document {
         Ok(Self { size: Size::new(width, height), alpha, nodes, outputs, warnings })
     }
 
+    pub fn nodes(&self) -> Vec<(&str, &'static str)> {
+        self.nodes.iter().map(|node| (node.id.as_str(), node.type_name)).collect()
+    }
+
     pub(super) fn position(&self, id: &str) -> Read<usize> {
         self.nodes.iter().position(|node| node.id == id).ok_or_else(|| {
             let ids: Vec<&str> = self.nodes.iter().map(|node| node.id.as_str()).collect();

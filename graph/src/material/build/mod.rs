@@ -58,6 +58,11 @@ impl Material {
         self.root.lattice
     }
 
+    pub(crate) fn nodes(&self) -> Vec<(&str, &'static str)> {
+        let structure = &self.root.structure;
+        structure.order.iter().map(|&node| (structure.ids[node].as_str(), structure.node(node).name())).collect()
+    }
+
     /// The type, period and lattice of a node.
     pub fn port(&self, id: &str) -> Option<Signal> {
         self.root.structure.position(id).and_then(|position| self.root.signals[position])

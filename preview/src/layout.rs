@@ -1,0 +1,147 @@
+//! Where things go in a picture.
+
+use glam::Vec3;
+use matbake::planes::Plane;
+
+use crate::picture::{BRIGHT, DIM, LINE, Picture, Place, Rgb};
+use crate::swatch::{Surface, Swatch, scaled};
+use crate::{node, scene, tone};
+
+const GAP: usize = 12;
+/// The side of a portrait's sphere and of its plane.
+const PANEL: usize = 600;
+
+/// One material on a sphere and a plane, over a row of its maps.
+pub fn portrait(swatch: &Swatch, title: &str, detail: &str) -> Picture {
+    let width = 2 * PANEL + GAP;
+    let count = 5 + [swatch.has_height, swatch.has_emissive, swatch.has_opacity].iter().filter(|&&has| has).count();
+    let side = (width + GAP) / count - GAP;
+    let (maps, size) = (maps(swatch, side), scaled(swatch.extent, side));
+    let top = GAP + 2 * LINE + GAP / 2;
+    let row = top + PANEL + GAP;
+
+    let mut picture = Picture::new([width + 2 * GAP, row + size[1] + LINE + GAP]);
+    picture.write([GAP, GAP], width, BRIGHT, title);
+    picture.write([GAP, GAP + LINE], width, DIM, detail);
+    picture.lay([2 * GAP, top + GAP], &scene::sphere(swatch, PANEL - 2 * GAP));
+    draw_plane(&mut picture, [PANEL + 2 * GAP, top], swatch, PANEL);
+    for (number, (name, pixels)) in maps.iter().enumerate() {
+        let left = GAP + number * (side + GAP);
+        picture.paint([left, row], size, |at, _| pixels[at]);
+        picture.write([left, row + size[1] + 3], side, DIM, name);
+    }
+    picture
+}
+
+/// The name and pixels of each map, as its file would show it.
+fn maps(swatch: &Swatch, side: usize) -> Vec<(&'static str, Vec<Rgb>)> {
+    let (level, size) = (swatch.level(0.5 / side as f32), scaled(swatch.extent, side));
+    let surfaces: Vec<Surface> = level.surface.resized(size).texels.iter().map(|texel| texel.surface()).collect();
+    let map = |show: &dyn Fn(&Surface) -> Rgb| Some(surfaces.iter().map(show).collect());
+    let grey = |value: f32| [tone::byte(value); 3];
+    let normal = |normal: Vec3| (normal.normalize_or(Vec3::Z) * 0.5 + 0.5).to_array().map(tone::byte);
+    let maps = [
+        ("base", map(&|surface| tone::encode(surface.color))),
+        ("normal", map(&|surface| normal(surface.normal))),
+        ("roughness", map(&|surface| grey(surface.roughness))),
+        ("metallic", map(&|surface| grey(surface.metallic))),
+        ("occlusion", map(&|surface| grey(surface.occlusion))),
+        ("height", swatch.has_height.then(|| level.height.resized(size).texels.into_iter().map(grey).collect())),
+        ("emissive", map(&|surface| tone::encode(surface.emissive)).filter(|_| swatch.has_emissive)),
+        ("opacity", map(&|surface| grey(surface.coverage)).filter(|_| swatch.has_opacity)),
+    ];
+    maps.into_iter().filter_map(|(name, pixels)| Some((name, pixels?))).collect()
+}
+
+fn draw_plane(picture: &mut Picture, square: Place, swatch: &Swatch, side: usize) {
+    let layer = scene::plane(swatch, side);
+    let place = centred(square, side, layer.size);
+    picture.chequer(place, layer.size);
+    picture.lay(place, &layer);
+}
+
+fn centred(square: Place, side: usize, size: [usize; 2]) -> Place {
+    [0, 1].map(|axis| square[axis] + (side - size[axis]) / 2)
+}
+
+/// A grid of labelled cells, filled one by one so that only one bake is held at a time.
+pub struct Sheet {
+    picture: Picture,
+    columns: usize,
+    /// The height of a cell's picture.
+    side: usize,
+    /// The size of a cell, with its labels.
+    cell: [usize; 2],
+    filled: usize,
+}
+
+impl Sheet {
+    /// A sheet for this many materials. The more there are, the smaller each is.
+    pub fn of_materials(count: usize) -> Self {
+        let side = (920_000 / count.max(1)).isqrt().clamp(128, 440);
+        Self::new(count, side, [side * 5 / 3, side + LINE + 3])
+    }
+
+    /// A sheet for this many nodes.
+    pub fn of_nodes(count: usize) -> Self {
+        let side = (1_200_000 / count.max(1)).isqrt().clamp(160, 512);
+        Self::new(count, side, [side, side + 2 * LINE + 3])
+    }
+
+    fn new(count: usize, side: usize, cell: [usize; 2]) -> Self {
+        // A little wider than high, with few cells left empty.
+        let least = (count * cell[1] / cell[0]).isqrt().max(1);
+        let columns = (least + 1..=least + 2).min_by_key(|&columns| count.next_multiple_of(columns));
+        let columns = columns.unwrap_or(least).min(count.max(1));
+        let size = [columns * (cell[0] + GAP) + GAP, count.div_ceil(columns) * (cell[1] + GAP) + GAP];
+        Self { picture: Picture::new(size), columns, side, cell, filled: 0 }
+    }
+
+    /// The texels a side that a cell can show.
+    pub fn detail(&self) -> usize {
+        (2 * self.side).next_power_of_two()
+    }
+
+    /// Adds a material: its sphere, in front of its plane.
+    pub fn material(&mut self, label: &str, swatch: &Swatch) {
+        let ([left, top], side) = (self.next_cell(label, ""), self.side);
+        draw_plane(&mut self.picture, [left + self.cell[0] - side, top], swatch, side);
+        let margin = side / 24;
+        self.picture.shadow([left + margin, top + margin], side - margin);
+        self.picture.lay([left, top + margin], &scene::sphere(swatch, side - 2 * margin));
+    }
+
+    /// Adds a node of some kind. `is_linear` says whether its colours are light, or already encoded.
+    pub fn node(&mut self, id: &str, kind: &str, plane: &Plane, is_linear: bool) {
+        let (image, [least, greatest]) = node::thumbnail(plane, is_linear, self.side);
+        let square = self.next_cell(id, &format!("{kind} {}..{}", figure(least), figure(greatest)));
+        self.picture.paint(centred(square, self.side, image.size), image.size, |at, _| image.texels[at]);
+    }
+
+    /// Adds a node that cannot be baked alone, and says why.
+    pub fn refused_node(&mut self, id: &str, kind: &str, cause: &str) {
+        let square = self.next_cell(id, kind);
+        self.picture.write_wrapped(square, self.side, cause);
+    }
+
+    /// The picture.
+    pub fn finish(self) -> Picture {
+        self.picture
+    }
+
+    /// Labels the next cell, and gives its corner.
+    fn next_cell(&mut self, label: &str, detail: &str) -> Place {
+        let place = [self.filled % self.columns, self.filled / self.columns];
+        let [left, top] = [0, 1].map(|axis| GAP + place[axis] * (self.cell[axis] + GAP));
+        self.filled += 1;
+        self.picture.write([left, top + self.side + 3], self.cell[0], BRIGHT, label);
+        self.picture.write([left, top + self.side + 3 + LINE], self.cell[0], DIM, detail);
+        [left, top]
+    }
+}
+
+/// A number to two significant digits, or whole if it has more.
+fn figure(value: f32) -> String {
+    let rounded = if value.abs() < 100.0 { format!("{value:.1e}") } else { format!("{value:.0}") };
+    rounded.parse::<f32>().map_or(rounded, |value| if value.abs() < 1e-4 { "0".into() } else { value.to_string() })
+}

@@ -1,0 +1,18 @@
+//! Lit pictures of baked materials, drawn on the CPU.
+//!
+//! In the scene, x runs right, y up and z toward the eye. A picture's bytes are the same on every
+//! machine: functions come from `libm`, and SIMD vectors are only ever used lane by lane.
+
+mod environment;
+mod image;
+mod layout;
+mod node;
+mod picture;
+mod scene;
+mod shading;
+mod swatch;
+mod tone;
+
+pub use layout::{Sheet, portrait};
+pub use picture::Picture;
+pub use swatch::{Finish, Swatch};

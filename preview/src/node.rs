@@ -1,0 +1,33 @@
+//! The picture of one node's values.
+
+use glam::{Vec3, vec2};
+use matbake::planes::Plane;
+
+use crate::image::Image;
+use crate::picture::Rgb;
+use crate::swatch::scaled;
+use crate::tone;
+
+/// The node, with `side` pixels along its longer side, and its least and greatest value.
+///
+/// A float is grey, and a vector red and green. Either is stretched to fit if it leaves 0..=1.
+pub(crate) fn thumbnail(plane: &Plane, is_linear: bool, side: usize) -> (Image<Rgb>, [f32; 2]) {
+    let mut lanes = plane.lanes();
+    lanes.truncate(3);
+    let values = || lanes.iter().copied().flatten().copied();
+    let range = [values().fold(f32::MAX, f32::min), values().fold(f32::MIN, f32::max)];
+    let is_color = lanes.len() == 3;
+    let [black, white] = if is_color { [0.0, 1.0] } else { [range[0].min(0.0), range[1].max(1.0)] };
+
+    let from = [plane.size().width as usize, plane.size().height as usize];
+    let size = scaled(vec2(from[0] as f32, from[1] as f32), side);
+    let means = Image::resampled(from, size, |at| match lanes[..] {
+        [grey] => Vec3::splat(grey[at]),
+        _ => Vec3::from_array(std::array::from_fn(|lane| lanes.get(lane).map_or(black, |lane| lane[at]))),
+    });
+    let shown = |mean: Vec3| match is_color && is_linear {
+        true => tone::encode(mean),
+        false => ((mean - black) / (white - black)).to_array().map(tone::byte),
+    };
+    (Image { size, texels: means.texels.into_iter().map(shown).collect() }, range)
+}

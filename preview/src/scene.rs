@@ -1,0 +1,152 @@
+//! The two things that a material is shown on.
+
+use glam::{Mat3, Vec2, Vec3, Vec4, vec2, vec3};
+
+use crate::environment::{Environment, STUDIO};
+use crate::image::{Blend, Image};
+use crate::shading::{KEY, shade};
+use crate::swatch::{Level, Swatch, scaled};
+use crate::tone;
+
+/// Where a pixel is sampled, on a turned grid, and the texel length for each in pixels. The lengths
+/// differ so that the mean passes smoothly from one mip level to the next.
+const SAMPLES: [(Vec2, f32); 4] =
+    [(vec2(0.375, 0.125), 0.65), (vec2(0.875, 0.375), 0.92), (vec2(0.625, 0.875), 0.77), (vec2(0.125, 0.625), 1.09)];
+
+/// The tiles from the middle of the sphere to its rim.
+const WRAP: f32 = 1.2;
+/// The most that relief may cut into the sphere, whose radius is 1.
+const DEEPEST: f32 = 0.2;
+/// The plane leans back a little, to reflect the lamps and not the horizon.
+const LEAN: Mat3 = Mat3::from_cols(Vec3::X, vec3(0.0, 0.990_268, -0.139_173), vec3(0.0, 0.139_173, 0.990_268));
+/// How far the eye is from the plane, in tiles. It is near, so that reflections sweep across.
+const EYE_DISTANCE: f32 = 2.6;
+
+/// Tone-mapped light, multiplied by the coverage in its fourth lane.
+pub(crate) type Layer = Image<Vec4>;
+
+/// A sphere that fills a square. The material is laid on it by stereographic projection, which keeps
+/// every angle and has no seam or pole in sight.
+pub(crate) fn sphere(swatch: &Swatch, side: usize) -> Layer {
+    let (stage, pixel) = (Stage { swatch, studio: &STUDIO }, 2.0 / side as f32);
+    render([side; 2], |at, blur| stage.sphere(vec2(at.x * pixel - 1.0, 1.0 - at.y * pixel), pixel, blur))
+}
+
+/// Two repeats each way, seen square on. The longer side has `side` pixels.
+pub(crate) fn plane(swatch: &Swatch, side: usize) -> Layer {
+    let (stage, size) = (Stage { swatch, studio: &STUDIO }, scaled(swatch.extent, side));
+    let pixel = 2.0 * swatch.extent / vec2(size[0] as f32, size[1] as f32);
+    render(size, |at, blur| {
+        let point = (at * pixel - swatch.extent) * vec2(1.0, -1.0);
+        let eye = (LEAN.z_axis * EYE_DISTANCE - LEAN.x_axis * point.x - LEAN.y_axis * point.y).normalize();
+        stage.lit(point, pixel.x * blur, &LEAN, eye, 1.0)
+    })
+}
+
+fn render(size: [usize; 2], sample: impl Fn(Vec2, f32) -> Vec4 + Sync) -> Layer {
+    Image::from_fn(size, |x, y| {
+        SAMPLES.iter().map(|&(offset, blur)| sample(vec2(x as f32, y as f32) + offset, blur)).sum::<Vec4>() * 0.25
+    })
+}
+
+struct Stage<'a> {
+    swatch: &'a Swatch,
+    studio: &'a Environment,
+}
+
+impl Stage<'_> {
+    fn sphere(&self, at: Vec2, pixel: f32, blur: f32) -> Vec4 {
+        let Some(normal) = self.hit(at, pixel) else { return Vec4::ZERO };
+        // Toward the rim a pixel covers more of the surface, but only along one axis.
+        let footprint = blur * pixel * WRAP / (1.0 + normal.z) / normal.z.max(0.05).sqrt();
+        let near = self.lit(unwrapped(normal), footprint, &frame(normal), Vec3::Z, 1.0);
+        if near.w > 0.999 {
+            return near;
+        }
+        // Through a cut-out shows the inside of the far half, in the shade of the near one.
+        let inside = frame(normal * vec3(-1.0, -1.0, 1.0));
+        near + self.lit(unwrapped(normal) + vec2(0.37, 0.21), footprint, &inside, Vec3::Z, 0.35) * (1.0 - near.w)
+    }
+
+    /// The direction from the sphere's centre to where a ray meets the relief, which is carved into it.
+    fn hit(&self, at: Vec2, pixel: f32) -> Option<Vec3> {
+        let Swatch { heights: [lowest, highest], relief, .. } = *self.swatch;
+        let off_centre = at.length_squared();
+        if off_centre >= 1.0 {
+            return None;
+        }
+        let depth = ((highest - lowest) * relief * 1.6 / WRAP).min(DEEPEST);
+        let [enter, leave] = [1.0, 1.0 - depth].map(|radius| (radius * radius - off_centre).max(0.0).sqrt());
+        let steps = ((enter - leave) * off_centre.sqrt() / (3.0 * pixel)).min(15.0) as u8 + 1;
+        if depth < 0.25 * pixel {
+            return Some(at.extend(enter));
+        }
+        let (level, scale) = (self.swatch.level(1.5 * pixel), depth / (highest - lowest));
+        let clearance = |z: f32| {
+            let (direction, radius) = at.extend(z).normalize_and_length();
+            radius - 1.0 + (highest - self.height(level, unwrapped(direction))) * scale
+        };
+        let mut before = (enter, clearance(enter).max(1e-6));
+        for step in 1..=steps {
+            let z = enter.toward(leave, f32::from(step) / f32::from(steps));
+            let gap = clearance(z);
+            // Rounding must not let a ray through the solid core.
+            if gap <= 0.0 || (step == steps && leave > 0.0) {
+                return Some(at.extend(before.0.toward(z, before.1 / (before.1 - gap.min(0.0)))).normalize());
+            }
+            before = (z, gap);
+        }
+        None
+    }
+
+    /// A point of the flat material, turned into the scene by `frame`. `open` is the share of all light that gets there.
+    #[inline]
+    fn lit(&self, point: Vec2, footprint: f32, frame: &Mat3, eye: Vec3, open: f32) -> Vec4 {
+        let surface = self.swatch.level(footprint).surface.sample(self.swatch.uv(point)).surface();
+        if surface.coverage == 0.0 {
+            return Vec4::ZERO;
+        }
+        let key = vec3(KEY.dot(frame.x_axis), KEY.dot(frame.y_axis), KEY.dot(frame.z_axis));
+        let light = shade(self.studio, &surface, frame, eye, self.key_share(point, footprint, key));
+        tone::compress(light * open + surface.emissive * self.swatch.glow).extend(1.0) * surface.coverage
+    }
+
+    /// How much of the key light, from this direction in the material's frame, gets past the relief.
+    #[inline]
+    fn key_share(&self, point: Vec2, footprint: f32, key: Vec3) -> f32 {
+        /// The slopes over which a shadow fades.
+        const PENUMBRA: f32 = 0.35;
+        let Swatch { heights: [_, highest], relief, .. } = *self.swatch;
+        let above_horizon = (key.z * 6.0 + 0.4).clamp(0.0, 1.0);
+        if above_horizon == 0.0 || relief == 0.0 {
+            return above_horizon;
+        }
+        let (level, run) = (self.swatch.level(footprint * 1.5), key.truncate().length().max(1e-3));
+        let (height, slope, toward) = (self.height(level, point), key.z / run, key.truncate() / run);
+        let reach = ((highest - height) * relief / (slope - PENUMBRA).max(0.15)).min(0.25);
+        let (mut distance, mut steepest) = (1.5 * footprint, -1.0f32);
+        while distance < reach {
+            steepest = steepest.max((self.height(level, point + toward * distance) - height) * relief / distance);
+            distance *= 1.7;
+        }
+        above_horizon * if steepest > 0.0 { (1.0 + (slope - steepest) / PENUMBRA).clamp(0.0, 1.0) } else { 1.0 }
+    }
+
+    #[inline]
+    fn height(&self, level: &Level, point: Vec2) -> f32 {
+        level.height.sample(self.swatch.uv(point))
+    }
+}
+
+/// The point of the flat material that lies at a direction from the sphere's centre. The middle of a
+/// repeat faces the eye.
+#[inline]
+fn unwrapped(direction: Vec3) -> Vec2 {
+    direction.truncate() * (WRAP / (1.0 + direction.z)) + 0.5
+}
+
+#[inline]
+fn frame(normal: Vec3) -> Mat3 {
+    let bend = (normal + Vec3::Z) / (1.0 + normal.z);
+    Mat3::from_cols(Vec3::X - bend * normal.x, Vec3::Y - bend * normal.y, normal)
+}
