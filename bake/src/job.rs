@@ -48,6 +48,13 @@ impl Job {
         Self::of_plan(matbake_graph::lower_seam(material, &request)?, &[NODE], true)
     }
 
+    /// A job whose last plane is a splat of this strand layer.
+    pub fn layer(material: &Material, layer: &str, size: Size, options: &Options) -> Result<Self, BakeError> {
+        check_size(size)?;
+        let request = Request { maps: &[], node: None, size, seed: options.seed, max_ops: options.max_ops };
+        Self::of_plan(matbake_graph::lower_layer(material, layer, &request)?, &[NODE], true)
+    }
+
     fn of_plan(plan: Plan, maps: &[&str], is_material: bool) -> Result<Self, BakeError> {
         let Plan { size, planes, expr, ports, relief, cut_flag, warnings, .. } = plan;
         let recipes = Recipes::new(&planes)?;

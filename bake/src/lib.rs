@@ -24,7 +24,7 @@ mod recipe;
 mod report;
 mod run;
 mod schedule;
-mod strands;
+pub mod strands;
 mod texture;
 
 pub use backends::Backend;

@@ -27,7 +27,7 @@ pub enum Command {
     /// Validate graphs, and print their outputs and warnings
     Check(CheckArgs),
     /// Draw a lit picture of a material, or a contact sheet of several
-    Preview(PreviewArgs),
+    Preview(crate::commands::preview::PreviewArgs),
     /// Print what the compiler makes of a graph
     Explain(ExplainArgs),
     /// Bake on every backend at hand, and compare the bits
@@ -74,29 +74,6 @@ pub struct CheckArgs {
     /// Print a JSON report on stdout
     #[arg(long)]
     pub json: bool,
-}
-
-#[derive(Args)]
-pub struct PreviewArgs {
-    /// Graph files or keys. Several graphs make a contact sheet
-    #[arg(required = true, value_name = "INPUT")]
-    pub inputs: Vec<PathBuf>,
-    /// The picture to write
-    #[arg(short, long, value_name = "FILE.png")]
-    pub output: PathBuf,
-    /// Draw a sheet of every node of the graph
-    #[arg(long, conflicts_with = "node")]
-    pub nodes: bool,
-    #[command(flatten)]
-    pub graph: GraphArgs,
-    /// What computes the texels. A named backend that cannot run is an error
-    #[arg(long, value_enum, default_value_t = BackendName::Auto)]
-    pub backend: BackendName,
-    #[command(flatten)]
-    pub machine: MachineArgs,
-    /// Refuse a bake that needs more, such as 512M [default: the memory that is free]
-    #[arg(long, value_name = "BYTES", value_parser = parse_bytes)]
-    pub max_memory: Option<u64>,
 }
 
 #[derive(Args)]
@@ -280,7 +257,7 @@ fn parse_size(text: &str) -> Result<Size, String> {
         .ok_or_else(|| format!("expected N or WxH, with each side from 1 to {}", Size::MAX_SIDE))
 }
 
-fn parse_bytes(text: &str) -> Result<u64, String> {
+pub fn parse_bytes(text: &str) -> Result<u64, String> {
     let bytes = parse_size::Config::new().with_binary().parse_size(text);
     bytes.map_err(|_| "expected a number of bytes, such as 512M or 4G".to_owned())
 }

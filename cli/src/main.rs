@@ -11,6 +11,7 @@ mod memory;
 mod names;
 mod signals;
 mod staging;
+mod watch;
 
 use std::process::ExitCode;
 

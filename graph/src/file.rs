@@ -6,7 +6,7 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_path_to_error::{Path, Segment};
 
 use crate::error::{printable, suggestion};
-use crate::{Graph, GraphError, MaterialGraph, MaterialGraphLibrary, molen};
+use crate::{Graph, GraphError, MaterialGraph, MaterialGraphLibrary, MaterialLibrary, molen};
 
 /// What a graph file holds.
 #[derive(Debug)]
@@ -18,6 +18,8 @@ pub enum GraphFile {
     Material(Box<MaterialGraph>),
     /// A library of material graphs.
     Library(MaterialGraphLibrary),
+    /// A library of material definitions.
+    Definitions(MaterialLibrary),
 }
 
 impl GraphFile {
@@ -29,6 +31,9 @@ impl GraphFile {
             keys => keys.unwrap_or_default(),
         };
         let has_any = |names: &[&str]| names.iter().any(|&name| keys.contains_key(name));
+        if has_any(&["materials"]) && !has_any(&["format", "outputs", "graphs", "id", "output"]) {
+            return read_json(text).map(Self::Definitions);
+        }
         if has_any(&["format", "outputs"]) || !has_any(&["graphs", "id", "output"]) {
             let value = serde_json::from_str(text).map_err(|error| json_error(None, &error))?;
             return molen::Document::read(value).map(|document| Self::Molen(Graph::of_molen(document)));
@@ -36,11 +41,12 @@ impl GraphFile {
         if has_any(&["graphs"]) { read_json(text).map(Self::Library) } else { read_json(text).map(Self::Material) }
     }
 
-    /// Reads RON: a library, or one material graph.
+    /// Reads RON: a library of graphs or of definitions, or one material graph.
     pub fn from_ron(text: &str) -> Result<Self, GraphError> {
         let text = without_mark(text);
         let in_graphs = |error: &GraphError| error.path.starts_with("graphs");
         match read_ron(text) {
+            Err(as_library) if as_library.path.starts_with("materials") => read_ron(text).map(Self::Definitions),
             Err(as_library) if !in_graphs(&as_library) => read_ron(text)
                 .map(Self::Material)
                 .map_err(|as_graph| if in_graphs(&as_graph) { as_library } else { as_graph }),
@@ -53,24 +59,25 @@ impl GraphFile {
             Self::Molen(graph) => Ok(graph),
             Self::Material(graph) => graph.build().map(Graph::from),
             Self::Library(_) => Err(GraphError::new("graphs", "this is a library, and not one graph")),
+            Self::Definitions(_) => Err(GraphError::new("materials", "these are definitions, and not a graph")),
         }
     }
 }
 
-fn without_mark(text: &str) -> &str {
+pub(crate) fn without_mark(text: &str) -> &str {
     text.strip_prefix('\u{feff}').unwrap_or(text)
 }
 
 // Both readers lift their own recursion limits, which are below what 64 inline nodes take. The
 // types recurse only through `Input`, which keeps count itself.
 
-fn read_json<T: DeserializeOwned>(text: &str) -> Result<T, GraphError> {
+pub(crate) fn read_json<T: DeserializeOwned>(text: &str) -> Result<T, GraphError> {
     let mut reader = serde_json::Deserializer::from_str(text);
     reader.disable_recursion_limit();
     serde_path_to_error::deserialize(&mut reader).map_err(|error| json_error(Some(error.path()), error.inner()))
 }
 
-fn read_ron<T: DeserializeOwned>(text: &str) -> Result<T, GraphError> {
+pub(crate) fn read_ron<T: DeserializeOwned>(text: &str) -> Result<T, GraphError> {
     let options = ron::Options::default().without_recursion_limit();
     let mut reader =
         ron::Deserializer::from_str_with_options(text, &options).map_err(|error| ron_error(None, &error))?;
@@ -125,7 +132,11 @@ fn place(path: Option<&Path>, line: usize, column: usize) -> String {
             Segment::Seq { index } => text += &format!("[{index}]"),
             Segment::Enum { .. } | Segment::Unknown => {}
         }
-        let is_map = |key: &str| matches!(key, "graphs" | "nodes" | "strands" | "extra" | "inputs" | "params");
+        let is_map = |key: &str| match key {
+            // A definition's are settings, where a graph's are layers by name.
+            "strands" => !text.starts_with("materials"),
+            _ => matches!(key, "graphs" | "materials" | "nodes" | "extra" | "inputs" | "params"),
+        };
         next_is_key = !next_is_key && matches!(segment, Segment::Map { key } if is_map(key));
     }
     format!("{text}{}line {line}, column {column}", if text.is_empty() { "" } else { ", " })

@@ -13,8 +13,9 @@ pub use file::GraphFile;
 pub use graph::{AlphaMode, Graph};
 #[doc(hidden)]
 pub use material::describe;
+pub use material::{Alpha, AntiTiling, Bake, MaterialDefinition, MaterialLibrary, StrandSettings, Surface};
 pub use material::{
     Exposure, Input, MAX_PERIOD, Material, MaterialGraph, MaterialGraphBuilder, MaterialGraphLibrary, Param,
     ParamValue, PbrOutput, Period, Signal, StrandLayer, StrandProfile, SurfaceOutput, Value, ValueType, nodes,
 };
-pub use request::{Request, check_map, lower, lower_seam};
+pub use request::{Request, check_map, lower, lower_layer, lower_seam};

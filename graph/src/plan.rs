@@ -5,7 +5,7 @@ pub(crate) mod strands;
 use matbake_ir::expr::{Expr, Shape};
 use matbake_ir::{PlaneId, Size};
 
-pub use self::strands::{Field, Scatter, Site, Splat, StrandInputs};
+pub use self::strands::{FIELD_RESOLUTION, Field, Scatter, Site, Splat, StrandInputs};
 
 /// What a bake has to compute.
 #[derive(Clone, Debug)]

@@ -60,6 +60,13 @@ pub fn lower_seam(material: &Material, request: &Request<'_>) -> Result<Plan, Gr
     material::lower(material, Wanted::Seam, request)
 }
 
+/// A plan whose last plane is a splat of one of a material's strand layers, with every input of
+/// it. The request's size is that of the filters under the inputs, and its maps and node play no part.
+pub fn lower_layer(material: &Material, layer: &str, request: &Request<'_>) -> Result<Plan, GraphError> {
+    request.check_size()?;
+    material::lower(material, Wanted::Layer(layer), request)
+}
+
 /// Checks that the graph has a map of this name.
 pub fn check_map(graph: &Graph, name: &str) -> Result<(), GraphError> {
     let maps = graph.maps();

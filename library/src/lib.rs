@@ -10,6 +10,7 @@
 
 #![allow(dead_code, unused_imports, reason = "not every graph is written yet")]
 
+mod definitions;
 mod draft;
 mod facades;
 mod ground;
@@ -22,6 +23,8 @@ mod weathering;
 mod wood;
 
 use matbake_graph::{MaterialGraph, MaterialGraphLibrary};
+
+pub use self::definitions::{definition, materials};
 
 /// Declares a folder's modules, each of which has one `graph`, and lists them as `GRAPHS`.
 macro_rules! folder {

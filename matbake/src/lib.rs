@@ -69,9 +69,10 @@
 
 pub use matbake_bake::{
     Backend, BakeCache, BakeError, Baker, Format, Options, PreparedBake, Progress, Report, Resources, Size, Spread,
-    Texture, Timings, bake, planes,
+    Texture, Timings, bake, planes, strands,
 };
 pub use matbake_graph::nodes::{self, BlendMode, Channel, MathOp, ShapeKind, SlopeMode};
+pub use matbake_graph::{Alpha, AntiTiling, Bake, MaterialDefinition, MaterialLibrary, StrandSettings, Surface};
 pub use matbake_graph::{
     AlphaMode, Exposure, Graph, GraphError, GraphFile, GraphWarning, Input, MAX_PERIOD, Material, MaterialGraph,
     MaterialGraphBuilder, MaterialGraphLibrary, Param, ParamValue, PbrOutput, Period, Signal, StrandLayer,

@@ -72,5 +72,8 @@ fn neighbours(at: f32, side: usize) -> ([usize; 2], f32) {
     let within = at - (at as i32) as f32 + f32::from(u8::from(at < 0.0));
     let place = within * side as i32 as f32 + 0.5;
     let after = place as i32 as usize;
-    ([if after == 0 { side - 1 } else { after - 1 }, if after >= side { 0 } else { after }], place - after as i32 as f32)
+    (
+        [if after == 0 { side - 1 } else { after - 1 }, if after >= side { 0 } else { after }],
+        place - after as i32 as f32,
+    )
 }

@@ -1,5 +1,7 @@
 //! Where things go in a picture.
 
+use std::ops::RangeInclusive;
+
 use glam::Vec3;
 use matbake::planes::Plane;
 
@@ -8,23 +10,30 @@ use crate::swatch::{Surface, Swatch, scaled};
 use crate::{node, scene, tone};
 
 const GAP: usize = 12;
-/// The side of a portrait's sphere and of its plane.
-const PANEL: usize = 600;
+const NARROWEST_CELL: usize = 64;
+/// A sheet is at most this high, which a JPEG can hold.
+const HIGHEST: usize = 1 << 15;
 
-/// One material on a sphere and a plane, over a row of its maps.
-pub fn portrait(swatch: &Swatch, title: &str, detail: &str) -> Picture {
-    let width = 2 * PANEL + GAP;
+/// The widths that a picture may be given.
+pub const WIDTHS: RangeInclusive<usize> = 256..=4096;
+/// A portrait's usual width.
+pub const PORTRAIT_WIDTH: usize = 1236;
+
+/// One material on a sphere and a plane, over a row of its maps. The width is among [`WIDTHS`].
+pub fn portrait(swatch: &Swatch, title: &str, detail: &str, outer_width: usize) -> Picture {
+    let width = outer_width - 2 * GAP;
+    let panel = (width - GAP) / 2;
     let count = 5 + [swatch.has_height, swatch.has_emissive, swatch.has_opacity].iter().filter(|&&has| has).count();
     let side = (width + GAP) / count - GAP;
     let (maps, size) = (maps(swatch, side), scaled(swatch.extent, side));
     let top = GAP + 2 * LINE + GAP / 2;
-    let row = top + PANEL + GAP;
+    let row = top + panel + GAP;
 
-    let mut picture = Picture::new([width + 2 * GAP, row + size[1] + LINE + GAP]);
+    let mut picture = Picture::new([outer_width, row + size[1] + LINE + GAP]);
     picture.write([GAP, GAP], width, BRIGHT, title);
     picture.write([GAP, GAP + LINE], width, DIM, detail);
-    picture.lay([2 * GAP, top + GAP], &scene::sphere(swatch, PANEL - 2 * GAP));
-    draw_plane(&mut picture, [PANEL + 2 * GAP, top], swatch, PANEL);
+    picture.lay([2 * GAP, top + GAP], &scene::sphere(swatch, panel - 2 * GAP));
+    draw_plane(&mut picture, [panel + 2 * GAP, top], swatch, panel);
     for (number, (name, pixels)) in maps.iter().enumerate() {
         let left = GAP + number * (side + GAP);
         picture.paint([left, row], size, |at, _| pixels[at]);
@@ -64,6 +73,15 @@ fn centred(square: Place, side: usize, size: [usize; 2]) -> Place {
     [0, 1].map(|axis| square[axis] + (side - size[axis]) / 2)
 }
 
+/// The shape of a sheet. What is not given is chosen to suit the number of cells.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Grid {
+    /// In pixels, among [`WIDTHS`].
+    pub width: Option<usize>,
+    /// One or more.
+    pub columns: Option<usize>,
+}
+
 /// A grid of labelled cells, filled one by one so that only one bake is held at a time.
 pub struct Sheet {
     picture: Picture,
@@ -76,30 +94,46 @@ pub struct Sheet {
 }
 
 impl Sheet {
-    /// A sheet for this many materials. The more there are, the smaller each is.
-    pub fn of_materials(count: usize) -> Self {
-        let side = (920_000 / count.max(1)).isqrt().clamp(128, 440);
-        Self::new(count, side, [side * 5 / 3, side + LINE + 3])
+    /// A sheet for this many materials, or why they do not fit. The more there are, the smaller each is.
+    pub fn of_materials(count: usize, grid: Grid) -> Result<Self, String> {
+        Self::new(count, grid, (920_000 / count.max(1)).isqrt().clamp(128, 440), 5, 1)
     }
 
-    /// A sheet for this many nodes.
-    pub fn of_nodes(count: usize) -> Self {
-        let side = (1_200_000 / count.max(1)).isqrt().clamp(160, 512);
-        Self::new(count, side, [side, side + 2 * LINE + 3])
+    /// The same for nodes.
+    pub fn of_nodes(count: usize, grid: Grid) -> Result<Self, String> {
+        Self::new(count, grid, (1_200_000 / count.max(1)).isqrt().clamp(160, 512), 3, 2)
     }
 
-    fn new(count: usize, side: usize, cell: [usize; 2]) -> Self {
-        // A little wider than high, with few cells left empty.
-        let least = (count * cell[1] / cell[0]).isqrt().max(1);
-        let columns = (least + 1..=least + 2).min_by_key(|&columns| count.next_multiple_of(columns));
-        let columns = columns.unwrap_or(least).min(count.max(1));
-        let size = [columns * (cell[0] + GAP) + GAP, count.div_ceil(columns) * (cell[1] + GAP) + GAP];
-        Self { picture: Picture::new(size), columns, side, cell, filled: 0 }
+    /// A cell is so many `thirds` of its picture's height wide, and has `lines` of text.
+    fn new(count: usize, grid: Grid, usual_side: usize, thirds: usize, lines: usize) -> Result<Self, String> {
+        let cell = |side: usize| [side * thirds / 3, side + lines * LINE + 3];
+        let [usual_width, usual_height] = cell(usual_side);
+        let columns = grid.columns.unwrap_or_else(|| {
+            // A little wider than high, with few cells left empty.
+            let least = (count * usual_height / usual_width).isqrt().max(1);
+            let columns = (least + 1..=least + 2).min_by_key(|&columns| count.next_multiple_of(columns));
+            let most = grid.width.map_or(usize::MAX, |width| width / (2 * NARROWEST_CELL));
+            columns.unwrap_or(least).min(most).min(count).max(1)
+        });
+        let width = grid.width.unwrap_or((columns * (usual_width + GAP) + GAP).min(*WIDTHS.end()));
+        let cell_width = ((width - GAP) / columns).saturating_sub(GAP);
+        if cell_width < NARROWEST_CELL {
+            return Err(format!("{columns} columns do not fit a width of {width} pixels (--columns, --width)"));
+        }
+        let side = (cell_width * 3).div_ceil(thirds).min(cell_width);
+        let cell = [cell_width, cell(side)[1]];
+        let height = count.div_ceil(columns) * (cell[1] + GAP) + GAP;
+        if height > HIGHEST {
+            return Err(format!(
+                "a sheet of {count} would be {height} pixels high, and the limit is {HIGHEST} (--columns, --width)"
+            ));
+        }
+        Ok(Self { picture: Picture::new([width, height]), columns, side, cell, filled: 0 })
     }
 
     /// The texels a side that a cell can show.
     pub fn detail(&self) -> usize {
-        (2 * self.side).next_power_of_two()
+        (2 * self.side).next_power_of_two().min(2048)
     }
 
     /// Adds a material: its sphere, in front of its plane.

@@ -13,6 +13,6 @@ mod shading;
 mod swatch;
 mod tone;
 
-pub use layout::{Sheet, portrait};
+pub use layout::{Grid, PORTRAIT_WIDTH, Sheet, WIDTHS, portrait};
 pub use picture::Picture;
-pub use swatch::{Finish, Swatch};
+pub use swatch::Swatch;

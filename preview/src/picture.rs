@@ -18,6 +18,8 @@ pub(crate) const DIM: Rgb = [152, 156, 164];
 pub(crate) const LINE: usize = 18;
 const LETTER: usize = get_raster_width(FontWeight::Regular, RasterHeight::Size16);
 
+const JPEG_QUALITY: u8 = 85;
+
 /// A finished picture.
 pub struct Picture(pub(crate) Image<Rgb>);
 
@@ -41,6 +43,15 @@ impl Picture {
         let mut writer = encoder.write_header()?;
         writer.write_image_data(self.0.texels.as_flattened())?;
         writer.finish()?;
+        Ok(bytes)
+    }
+
+    /// The bytes of its JPEG file, which are about a sixth as many.
+    pub fn jpeg(&self) -> Result<Vec<u8>, jpeg_encoder::EncodingError> {
+        let (mut bytes, [width, height]) = (Vec::new(), self.0.size.map(|side| side as u16));
+        let mut encoder = jpeg_encoder::Encoder::new(&mut bytes, JPEG_QUALITY);
+        encoder.set_sampling_factor(jpeg_encoder::SamplingFactor::F_1_1);
+        encoder.encode(self.0.texels.as_flattened(), width, height, jpeg_encoder::ColorType::Rgb)?;
         Ok(bytes)
     }
 
@@ -94,7 +105,7 @@ impl Picture {
     /// Writes a text over as many lines as fit a square.
     pub(crate) fn write_wrapped(&mut self, [left, top]: Place, side: usize, text: &str) {
         let letters: Vec<char> = text.chars().collect();
-        for (number, line) in letters.chunks(side / LETTER).take(side / LINE).enumerate() {
+        for (number, line) in letters.chunks((side / LETTER).max(1)).take(side / LINE).enumerate() {
             self.write([left, top + number * LINE], side, DIM, &String::from_iter(line));
         }
     }

@@ -15,19 +15,8 @@ use crate::tone;
 const MOST_OBLONG: f32 = 16.0;
 /// What a cut-out texel counts for in a mean. It is not 0, so that the maps show there too.
 const CUT_WEIGHT: f32 = 1.0 / 1024.0;
-
-/// What a material's definition adds to its maps.
-#[derive(Clone, Copy, Debug)]
-pub struct Finish {
-    /// What the emissive map is multiplied by.
-    pub glow: [f32; 3],
-}
-
-impl Default for Finish {
-    fn default() -> Self {
-        Self { glow: [1.0; 3] }
-    }
-}
+/// Brighter lights are dimmed until their brightest texel is this, or they would be a white blank.
+const BRIGHTEST: f32 = 2.5;
 
 /// The surface at a point, or its mean over an area.
 #[derive(Clone, Copy)]
@@ -102,6 +91,7 @@ pub struct Swatch {
     pub(crate) relief: f32,
     /// The least and the greatest height.
     pub(crate) heights: [f32; 2],
+    /// What the emissive map is multiplied by.
     pub(crate) glow: Vec3,
     pub(crate) has_height: bool,
     pub(crate) has_emissive: bool,
@@ -110,11 +100,14 @@ pub struct Swatch {
 
 impl Swatch {
     /// `planes` are those of a whole bake of `graph`. At most `side` texels of them are kept a side.
-    pub fn new(graph: &Graph, planes: &BTreeMap<String, Plane>, finish: Finish, side: usize) -> Self {
+    ///
+    /// A standard material glows as its definition says.
+    pub fn new(graph: &Graph, planes: &BTreeMap<String, Plane>, side: usize) -> Self {
         let baked = planes.values().next().map_or(graph.size(), Plane::size);
         let from = [baked.width as usize, baked.height as usize];
         let data = graph.material().map(|material| material.graph());
-        let shape = data.map_or(vec2(from[0] as f32, from[1] as f32), |data| data.tile_metres.unwrap_or([1.0; 2]).into());
+        let shape =
+            data.map_or(vec2(from[0] as f32, from[1] as f32), |data| data.tile_metres.unwrap_or([1.0; 2]).into());
         let extent = (shape / shape.max_element()).max(Vec2::splat(1.0 / MOST_OBLONG));
         let size = scaled(extent, side.min(from[0].max(from[1])));
 
@@ -125,6 +118,11 @@ impl Swatch {
         };
         let heights = &finest.height.texels;
         let heights = [heights.iter().copied().fold(1.0, f32::min), heights.iter().copied().fold(0.0, f32::max)];
+        let definition = data.and_then(matbake::stdlib::definition);
+        let glow = definition.map(|definition| Vec3::from(definition.emissive)).filter(|&glow| glow != Vec3::ZERO);
+        let glow = glow.unwrap_or(Vec3::ONE);
+        let lights = finest.surface.texels.iter().map(|texel| (texel.0[2].truncate() * glow).max_element());
+        let glow = glow * (BRIGHTEST / lights.fold(BRIGHTEST, f32::max));
         let halved = |level: &Level| {
             let size = level.height.size.map(|side| side.div_ceil(2));
             (size != level.height.size)
@@ -135,7 +133,7 @@ impl Swatch {
             extent,
             relief: data.map_or(0.0, |data| data.output.normal_strength),
             heights,
-            glow: finish.glow.into(),
+            glow,
             has_height: !ports.height.0.is_empty(),
             has_emissive: !ports.emissive.0.is_empty(),
             has_opacity: !ports.opacity.0.is_empty(),

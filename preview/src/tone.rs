@@ -16,8 +16,12 @@ static CODES: LazyLock<[u8; STEPS + 1]> = LazyLock::new(|| {
     })
 });
 
-static LIGHTS: LazyLock<[f32; 256]> =
-    LazyLock::new(|| std::array::from_fn(|code| matbake::linear_from_srgb(code as f32 / 255.0)));
+static LIGHTS: LazyLock<[f32; 256]> = LazyLock::new(|| {
+    std::array::from_fn(|code| match code as f32 / 255.0 {
+        dark @ ..=0.04045 => dark / 12.92,
+        encoded => libm::powf((encoded + 0.055) / 1.055, 2.4),
+    })
+});
 
 /// Bends bright light under 1. Very bright light pales toward white, as it does on film.
 pub(crate) fn compress(light: Vec3) -> Vec3 {

@@ -1,22 +1,32 @@
-//! Strand layers, which the host scatters and draws between passes.
+//! The strands of a layer, and the `set.strands` file that holds them.
 //!
-//! This is plain Rust in a fixed order, with `libm` for what IEEE 754 leaves open, so the bits
+//! A bake scatters and draws strands on the host, between passes. This is plain Rust in a fixed order, with `libm` for what IEEE 754 leaves open, so the bits
 //! depend on neither the platform nor the threads.
 
+mod file;
 mod scatter;
+mod set;
 mod splat;
 mod trail;
 
+pub use matbake_graph::plan::FIELD_RESOLUTION;
 use matbake_graph::plan::{Scatter, Splat};
 use matbake_ir::{Parallelism, Size};
 use rayon::prelude::*;
 
+pub use self::file::{StrandFileError, read, write};
+use self::scatter::Sower;
+pub use self::set::{Strand, StrandSet, scatter};
 use self::splat::Stamper;
 use self::trail::View;
 use crate::BakeError;
 
 /// The most texel visits that drawing a layer may take: a minute or two on one thread.
 const MOST_WORK: u64 = 1 << 34;
+/// The sites from which that is foreseen, before a layer is scattered.
+const PROBES: usize = 4096;
+/// The costliest probes are left out, so that a few large strands cannot stand for many.
+const OUTLIERS: usize = 16;
 /// The strands that a thread takes at a time.
 const BATCH: usize = 4096;
 
@@ -56,7 +66,15 @@ pub(crate) fn draw<'a>(
     host: Host<'_>,
 ) -> Result<Vec<Vec<Vec<u32>>>, BakeError> {
     let Some(scatter) = splats.first().map(|splat| &splat.scatter) else { return Ok(Vec::new()) };
-    let strands = scatter::strands(scatter, lane, host)?;
+    let sower = Sower::new(scatter, lane);
+    for splat in splats {
+        let work = foreseen_work(&sower, View::new(&scatter.layer, size, splat.repeat_metres));
+        // What is near the limit is left to the exact count.
+        if work > MOST_WORK + MOST_WORK / 8 {
+            return Err(scatter.too_much_work(size, work, MOST_WORK).into());
+        }
+    }
+    let strands = sower.strands(host)?;
     let mut planes = vec![Vec::new(); splats.len()];
     // Outputs at one scale also share the stamping.
     while let Some(next) = planes.iter().position(Vec::is_empty) {
@@ -75,6 +93,21 @@ pub(crate) fn draw<'a>(
         }
     }
     Ok(planes)
+}
+
+/// A low estimate of the texel visits of a layer, from a sample of its sites.
+fn foreseen_work(sower: &Sower<'_>, view: View<'_>) -> u64 {
+    let sites = sower.scatter.sites();
+    // A small layer takes no longer to count.
+    if sites < 16 * PROBES {
+        return 0;
+    }
+    // Steps of the golden ratio line up with no pattern on the grid.
+    let number = |probe: u32| ((u64::from(probe.wrapping_mul(0x9e37_79b9)) * sites as u64) >> 32) as usize;
+    let strands = (0..PROBES as u32).filter_map(|probe| sower.grown(sower.scatter.site(number(probe))));
+    let mut costs: Vec<u64> = strands.filter_map(|strand| Some(splat::work(&view.trail(&strand)?))).collect();
+    costs.sort_unstable();
+    (costs.iter().rev().skip(OUTLIERS).sum::<u64>() / PROBES as u64).saturating_mul(sites as u64)
 }
 
 /// A list of copies, or an error where `vec!` would abort.

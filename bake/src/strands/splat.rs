@@ -3,9 +3,8 @@
 use matbake_graph::nodes::StrandOutput;
 use matbake_ir::{Size, domain};
 
-use super::scatter::Strand;
-use super::trail::{Disc, Run, View};
-use super::{BATCH, Host, filled};
+use super::trail::{Disc, Run, Trail, View};
+use super::{BATCH, Host, Strand, filled};
 use crate::BakeError;
 
 /// Few enough rows for a band's sums to stay in cache, since strands come in no order of place.
@@ -17,6 +16,11 @@ const WORK_BETWEEN_CHECKS: u64 = 1 << 22;
 pub(super) fn memory(strands: usize, size: Size, threads: usize) -> u64 {
     let at_once = threads.min(size.height.div_ceil(BAND_ROWS) as usize);
     (strands * size_of::<Run>() + at_once * (size.width * BAND_ROWS) as usize * size_of::<Sums>()) as u64
+}
+
+/// About the most texel visits that stamping one strand takes.
+pub(super) fn work(trail: &Trail<'_>) -> u64 {
+    trail.work(trail.rows().count / BAND_ROWS + 1)
 }
 
 /// Strands that have been measured for one plane.
@@ -37,7 +41,7 @@ impl<'a> Stamper<'a> {
             for (strand, rows) in strands.iter().zip(rows) {
                 if let Some(trail) = view.trail(strand) {
                     *rows = trail.rows();
-                    *work += trail.work(rows.count / BAND_ROWS + 1);
+                    *work += self::work(&trail);
                 }
             }
             Ok(())

@@ -8,7 +8,7 @@ use std::f32::consts::FRAC_PI_2;
 use matbake_graph::StrandLayer;
 use matbake_ir::Size;
 
-use super::scatter::Strand;
+use super::Strand;
 
 const MOST_STEPS: u32 = 256;
 /// What placing a disc costs, in texel visits.

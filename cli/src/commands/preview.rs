@@ -1,45 +1,86 @@
 //! `matbake preview`.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::time::Instant;
 
+use clap::Args;
+use clap::builder::RangedU64ValueParser;
 use matbake::planes::Plane;
 use matbake::{BakeCache, BakeError, Baker, Graph, Options, Size};
-use matbake_preview::{Finish, Picture, Sheet, Swatch, portrait};
+use matbake_preview::{Grid, PORTRAIT_WIDTH, Picture, Sheet, Swatch, WIDTHS, portrait};
 
 use super::report_param;
-use crate::args::PreviewArgs;
+use crate::args::{BackendName, GraphArgs, MachineArgs, parse_bytes};
 use crate::failure::Failure;
 use crate::input::{self, Loaded, Origin};
-use crate::{console, memory, staging};
+use crate::{console, memory, staging, watch};
 
-/// The texels a side that a portrait can show.
-const PORTRAIT_DETAIL: usize = 1024;
+const MOST_THREADS: usize = 256;
+
+#[derive(Args)]
+pub struct PreviewArgs {
+    /// Graph files or keys. Several graphs make a contact sheet
+    #[arg(required = true, value_name = "INPUT")]
+    inputs: Vec<PathBuf>,
+    /// The picture to write: a .png, or a .jpg
+    #[arg(short, long, value_name = "FILE.png")]
+    output: PathBuf,
+    /// Draw a sheet of every node of the graph
+    #[arg(long, conflicts_with = "node")]
+    nodes: bool,
+    /// The picture's width, from 256 to 4096 [default: 1236, or what suits a sheet]
+    #[arg(long, value_name = "PIXELS", value_parser = between(*WIDTHS.start(), *WIDTHS.end()))]
+    width: Option<usize>,
+    /// The cells in each row of a sheet
+    #[arg(long, value_name = "N", value_parser = between(1, 64))]
+    columns: Option<usize>,
+    /// Draw it again whenever an input is saved
+    #[arg(long)]
+    watch: bool,
+    #[command(flatten)]
+    graph: GraphArgs,
+    /// What computes the texels. A named backend that cannot run is an error
+    #[arg(long, value_enum, default_value_t = BackendName::Auto)]
+    backend: BackendName,
+    #[command(flatten)]
+    machine: MachineArgs,
+    /// Refuse a bake that needs more, such as 512M [default: the memory that is free]
+    #[arg(long, value_name = "BYTES", value_parser = parse_bytes)]
+    max_memory: Option<u64>,
+}
+
+fn between(least: usize, most: usize) -> RangedU64ValueParser<usize> {
+    (least as u64..=most as u64).into()
+}
 
 pub fn run(args: &PreviewArgs) -> Result<(), Failure> {
     let options = args.graph.options();
     if !options.only.is_empty() {
         return Err(Failure::usage("--only cannot apply: a preview needs every map"));
     }
-    if !input::has_extension(&args.output, "png") {
-        return Err(Failure::bad_input(&args.output, "a preview is a PNG, so its name must end in .png"));
+    if !["png", "jpg", "jpeg"].iter().any(|extension| input::has_extension(&args.output, extension)) {
+        return Err(Failure::bad_input(&args.output, "the name of a preview must end in .png or .jpg"));
     }
     let mut resources = matbake::Resources::default();
     resources.backend = args.backend.into();
     resources.adapter = args.machine.adapter(args.backend)?;
     resources.max_memory = args.max_memory.or_else(memory::available);
     let baker = Baker::new(&resources).map_err(Failure::failed)?;
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(args.machine.threads().get().min(256)).build();
+    // The baker and the renderer share these threads.
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(args.machine.threads().get().min(MOST_THREADS)).build();
     let pool = pool.map_err(|error| Failure::failed(BakeError::Threads(error.to_string())))?;
-    let cache = BakeCache::default();
-    pool.install(|| Studio { args, options: &options, baker: &baker, cache: &cache }.draw())
+    let cache = (args.watch || args.nodes).then(BakeCache::default);
+    let studio = Studio { args, options: &options, baker: &baker, cache: cache.as_ref() };
+    let draw = || pool.install(|| studio.draw());
+    if args.watch { watch::repeat(&args.inputs, &args.graph.library, draw) } else { draw() }
 }
 
 struct Studio<'a> {
     args: &'a PreviewArgs,
     options: &'a Options,
     baker: &'a Baker,
-    cache: &'a BakeCache,
+    cache: Option<&'a BakeCache>,
 }
 
 impl Studio<'_> {
@@ -55,21 +96,28 @@ impl Studio<'_> {
         Failure::gather(failures)?;
         let picture = match &graphs[..] {
             _ if self.args.nodes || self.options.node.is_some() => self.nodes(&graphs)?,
-            [(origin, graph)] => {
-                let size = self.options.size.unwrap_or(graph.size());
-                portrait(&self.swatch(origin, graph, size, PORTRAIT_DETAIL)?, &label(origin), &detail(graph, size))
+            [(origin, graph)] if self.args.columns.is_none() => {
+                let (size, width) =
+                    (self.options.size.unwrap_or(graph.size()), self.args.width.unwrap_or(PORTRAIT_WIDTH));
+                let swatch = self.swatch(origin, graph, size, (width / 2).next_power_of_two())?;
+                portrait(&swatch, &label(origin), &detail(graph, size), width)
             }
             _ => self.materials(&graphs)?,
         };
         let output = &self.args.output;
-        staging::replace(output, &picture.png().map_err(|error| Failure::cannot_write(output, error))?)?;
+        let bytes = match input::has_extension(output, "png") {
+            true => picture.png().map_err(|error| Failure::cannot_write(output, error))?,
+            false => picture.jpeg().map_err(|error| Failure::cannot_write(output, error))?,
+        };
+        staging::replace(output, &bytes)?;
         let ([width, height], ms) = (picture.size(), start.elapsed().as_millis());
         console::note(format_args!("{}: {width}x{height}, {ms} ms", console::shown(output)));
         Ok(())
     }
 
     fn materials(&self, graphs: &[(Origin, Graph)]) -> Result<Picture, Failure> {
-        let (mut sheet, bar) = (Sheet::of_materials(graphs.len()), console::progress_bar(graphs.len() as u64));
+        let mut sheet = Sheet::of_materials(graphs.len(), self.grid()).map_err(Failure::usage)?;
+        let bar = console::progress_bar(graphs.len() as u64);
         for (origin, graph) in bar.wrap_iter(graphs.iter()) {
             let swatch = bar.suspend(|| self.swatch(origin, graph, self.size_on(&sheet, graph), sheet.detail()))?;
             sheet.material(&label(origin), &swatch);
@@ -88,8 +136,8 @@ impl Studio<'_> {
         if nodes.is_empty() {
             return Err(origin.refusal("--nodes cannot apply: the graph has no nodes"));
         }
-        let (mut sheet, bar) = (Sheet::of_nodes(nodes.len()), console::progress_bar(nodes.len() as u64));
-        let size = self.size_on(&sheet, graph);
+        let mut sheet = Sheet::of_nodes(nodes.len(), self.grid()).map_err(|cause| origin.refusal(cause))?;
+        let (size, bar) = (self.size_on(&sheet, graph), console::progress_bar(nodes.len() as u64));
         for (id, kind) in bar.wrap_iter(nodes.into_iter()) {
             match self.planes(graph, size, Some(id)) {
                 Ok((planes, _)) => {
@@ -100,6 +148,10 @@ impl Studio<'_> {
             }
         }
         Ok(sheet.finish())
+    }
+
+    fn grid(&self) -> Grid {
+        Grid { width: self.args.width, columns: self.args.columns }
     }
 
     /// A material is baked no larger than its cell and its lattice need.
@@ -115,7 +167,7 @@ impl Studio<'_> {
     fn swatch(&self, origin: &Origin, graph: &Graph, size: Size, detail: usize) -> Result<Swatch, Failure> {
         let (planes, warnings) = self.planes(graph, size, None).map_err(|error| origin.failure(&error))?;
         warnings.iter().for_each(|warning| console::note(format_args!("warning: {origin}: {warning}")));
-        Ok(Swatch::new(graph, &planes, Finish::default(), detail))
+        Ok(Swatch::new(graph, &planes, detail))
     }
 
     /// The planes of the maps or of one node, and the bake's warnings.
@@ -127,7 +179,8 @@ impl Studio<'_> {
     ) -> Result<(BTreeMap<String, Plane>, Vec<String>), BakeError> {
         let mut options = self.options.clone();
         (options.size, options.node) = (Some(size), node.map(str::to_owned));
-        let (planes, report) = self.baker.prepare(graph, &options)?.with_cache(self.cache).planes()?;
+        let bake = self.baker.prepare(graph, &options)?;
+        let (planes, report) = if let Some(cache) = self.cache { bake.with_cache(cache) } else { bake }.planes()?;
         Ok((planes, report.warnings))
     }
 }

@@ -26,6 +26,9 @@ impl Shelf {
                     GraphFile::Material(graph) => shelf.add(graph.id.clone(), *graph, &file)?,
                     GraphFile::Library(library) => shelf.add_all(library, &file)?,
                     _ if in_folder => {}
+                    GraphFile::Definitions(_) => {
+                        return Err(Failure::bad_input(&file, "it holds definitions, and a --library holds graphs"));
+                    }
                     _ => return Err(Failure::bad_input(&file, "a molen graph cannot be a --library")),
                 }
             }
@@ -56,7 +59,7 @@ impl Shelf {
 }
 
 /// The RON and JSON files directly in a folder, in order.
-fn graph_files(folder: &Path) -> Result<Vec<PathBuf>, Failure> {
+pub fn graph_files(folder: &Path) -> Result<Vec<PathBuf>, Failure> {
     let listed = folder.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
     let mut files: Vec<PathBuf> =
         listed.map_err(|error| Failure::bad_input(folder, format!("cannot read it: {error}")))?;

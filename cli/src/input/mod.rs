@@ -12,6 +12,7 @@ use matbake::{BakeError, Graph, GraphFile, MaterialGraph, MaterialGraphLibrary};
 use matbake_ir::Verified;
 
 use self::library::Shelf;
+pub use self::library::graph_files;
 pub use self::text::{has_extension, ir_file};
 use crate::args::GraphArgs;
 use crate::failure::Failure;
@@ -134,6 +135,9 @@ impl Loader<'_> {
                 let mut shelf = self.shelf.clone();
                 shelf.add_all(own, input)?;
                 return self.library(input, keys, &shelf.library);
+            }
+            GraphFile::Definitions(_) => {
+                return Err(origin.refusal("it holds definitions and no graph; `matbake export` bakes those"));
             }
             GraphFile::Material(graph) if picked.is_none_or(|key| *key == graph.id) => {
                 build(&origin, &graph, self.args.set.iter(), &self.shelf.library)?

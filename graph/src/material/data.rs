@@ -72,6 +72,15 @@ impl MaterialGraph {
         self.params[position].value.refuses(value).map_or(Ok(position), Err)
     }
 
+    /// Checks that it has a strand layer of this name.
+    pub(super) fn check_layer(&self, name: &str) -> Result<(), String> {
+        if self.strands.contains_key(name) {
+            return Ok(());
+        }
+        let names: Vec<&str> = self.strands.keys().map(String::as_str).collect();
+        Err(format!("unknown strand layer `{}`{}", crate::error::printable(name), suggestion(name, &names)))
+    }
+
     pub(super) fn no_such_param(&self, name: &str) -> String {
         let names: Vec<&str> = self.params.iter().map(|param| param.name.as_str()).collect();
         format!("unknown parameter `{}`{}", crate::error::printable(name), suggestion(name, &names))

@@ -6,6 +6,7 @@
 mod build;
 mod builder;
 mod data;
+mod definitions;
 #[doc(hidden)]
 pub mod describe;
 mod input;
@@ -24,6 +25,7 @@ mod strands;
 pub use build::Material;
 pub use builder::MaterialGraphBuilder;
 pub use data::MaterialGraph;
+pub use definitions::{Alpha, AntiTiling, Bake, MaterialDefinition, MaterialLibrary, StrandSettings, Surface};
 pub use input::{Input, Value, ValueType};
 pub use library::MaterialGraphLibrary;
 pub(crate) use lint::lints;

@@ -14,6 +14,10 @@ const NEXT_IN_CELL: u32 = 0x9e37_79b9;
 /// What is added to the seed for the jitter along each axis.
 const JITTER: [u32; 2] = [0x9e37_79b9, 0x85eb_ca6b];
 
+/// The side of the filters under a layer's inputs, whatever the size of the bake, so that every bake
+/// has the same strands.
+pub const FIELD_RESOLUTION: u32 = 512;
+
 /// Strands seen from above.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Splat {
@@ -52,7 +56,7 @@ pub enum Field {
     Lane(usize, usize),
 }
 
-/// The inputs that the maps depend on, lane by lane.
+/// A layer's inputs, lane by lane.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[allow(missing_docs, reason = "they are the inputs of `StrandLayer`")]
 pub struct StrandInputs<T> {
@@ -64,6 +68,7 @@ pub struct StrandInputs<T> {
     pub bend: T,
     pub root_color: [T; 3],
     pub tip_color: [T; 3],
+    pub roughness: T,
     pub clump: [T; 2],
 }
 
@@ -79,6 +84,7 @@ impl<T> StrandInputs<T> {
             bend: of(&self.bend),
             root_color: self.root_color.each_ref().map(&mut of),
             tip_color: self.tip_color.each_ref().map(&mut of),
+            roughness: of(&self.roughness),
             clump: self.clump.each_ref().map(&mut of),
         }
     }

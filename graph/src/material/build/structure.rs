@@ -279,13 +279,8 @@ fn check_strands(graph: &MaterialGraph) -> Result<(), GraphError> {
         checked.map_err(|fault| fault.at(&keyed("strands", name)))?;
     }
     for (id, node) in &graph.nodes {
-        if let Node::StrandRelief(relief) = node
-            && !graph.strands.contains_key(&relief.layer)
-        {
-            let names: Vec<&str> = graph.strands.keys().map(String::as_str).collect();
-            let reason =
-                format!("unknown strand layer `{}`{}", printable(&relief.layer), suggestion(&relief.layer, &names));
-            return Err(Fault::field("layer", reason).at(&keyed("nodes", id)));
+        if let Node::StrandRelief(relief) = node {
+            graph.check_layer(&relief.layer).map_err(|reason| Fault::field("layer", reason).at(&keyed("nodes", id)))?;
         }
     }
     Ok(())

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::context::{Context, Shared, World};
 use super::planes::Planes;
-use super::strands;
+use super::strands::{self, Purpose};
 use crate::material::build::{Instance, Wire};
 use crate::material::kind::{Accepts, Wiring, widen};
 use crate::material::nodes::{GraphInput, Node, StrandRelief, Subgraph};
@@ -80,6 +80,11 @@ impl<'m, 'b> Lowering<'m, 'b> {
 
     pub fn root_wire(&mut self, wire: Wire) -> Result<Term<'b>, GraphError> {
         self.wire(ROOT, wire)
+    }
+
+    /// One of the material's own strand layers.
+    pub fn root_layer(&mut self, name: &str) -> Result<Scatter, GraphError> {
+        self.scatter(ROOT, name, Purpose::Strands)
     }
 
     fn output(&mut self, frame: usize, port: usize) -> Result<Term<'b>, GraphError> {
@@ -182,25 +187,28 @@ impl<'m, 'b> Lowering<'m, 'b> {
     fn relief(&mut self, frame: usize, relief: &'m StrandRelief) -> Result<Term<'b>, GraphError> {
         let key = (frame, relief.layer.as_str());
         if !self.scatters.contains_key(&key) {
-            let scatter = self.scatter(frame, &relief.layer)?;
+            let scatter = self.scatter(frame, &relief.layer, Purpose::Relief)?;
             self.scatters.insert(key, scatter);
         }
         Ok(self.shared.relief(relief, self.scatters[&key].clone()))
     }
 
-    fn scatter(&mut self, frame: usize, name: &str) -> Result<Scatter, GraphError> {
+    fn scatter(&mut self, frame: usize, name: &str, purpose: Purpose) -> Result<Scatter, GraphError> {
         let structure = &self.frames[frame].instance.structure;
         let (layer, path) = (&structure.graph.strands[name], keyed("strands", name));
         strands::check_size(layer, &path)?;
 
-        let (twin, size) = (self.twin(frame), std::mem::replace(&mut self.shared.size, strands::FILTER_SIZE));
+        let (twin, size) = (self.twin(frame), self.shared.size);
+        if purpose == Purpose::Relief {
+            self.shared.size = strands::FILTER_SIZE;
+        }
         let mut terms = [self.shared.builder.term(0.0); 10];
         for ((term, (_, accepts, _)), &wire) in terms.iter_mut().zip(layer.ports()).zip(&structure.layers[name]) {
             *term = accepts.convert(self.wire(twin, wire)?);
         }
         self.shared.size = size;
         let path = if frame == ROOT { path } else { format!("{}.{path}", keyed("graphs", &structure.graph.id)) };
-        Ok(self.shared.scatter(layer, path, terms))
+        Ok(self.shared.scatter(layer, path, terms, purpose))
     }
 
     /// A twin begins with no terms, so it asks its caller's twin for just the inputs that it needs.

@@ -11,7 +11,7 @@ pub(super) use self::context::Context;
 use self::frames::Lowering;
 use super::build::Wire;
 use super::{Material, SurfaceOutput};
-use crate::plan::{Plan, Relief};
+use crate::plan::{Plan, Relief, Splat};
 use crate::{GraphError, Request};
 
 /// What a plan is to compute.
@@ -22,6 +22,8 @@ pub(crate) enum Wanted<'a> {
     Node(&'a str),
     /// 1 where any output differs from itself one repeat away, and else 0.
     Seam,
+    /// A strand layer with all its inputs, as a splat.
+    Layer(&'a str),
 }
 
 /// Each map, and the channels that it is made of.
@@ -51,6 +53,7 @@ pub(crate) fn lower(material: &Material, wanted: Wanted<'_>, request: &Request<'
         Wanted::Maps(maps) => channels(&mut lowering, material, maps, &mut relief)?,
         Wanted::Node(id) => vec![("node".to_owned(), node(&mut lowering, material, id)?)],
         Wanted::Seam => vec![("node".to_owned(), seam(&mut lowering, material)?)],
+        Wanted::Layer(name) => vec![("node".to_owned(), layer(&mut lowering, material, name)?)],
     };
     let (ports, terms): (Vec<String>, Vec<Term<'_>>) = roots.into_iter().unzip();
     let mut expr = builder.finish(&terms).map_err(|error| crate::refusal("output", &error))?;
@@ -93,6 +96,14 @@ fn node<'b>(lowering: &mut Lowering<'_, 'b>, material: &Material, id: &str) -> R
         (None, Some(port)) => lowering.root_output(port),
         (None, None) => Err(GraphError::new("nodes", structure.no_such_node(id))),
     }
+}
+
+fn layer<'b>(lowering: &mut Lowering<'_, 'b>, material: &Material, name: &str) -> Result<Term<'b>, GraphError> {
+    material.graph().check_layer(name).map_err(|reason| GraphError::new("strands", reason))?;
+    let splat = Splat { scatter: lowering.root_layer(name)?, output: Default::default(), repeat_metres: 1.0 };
+    let shared = &mut lowering.shared;
+    let plane = shared.planes.splat(splat, shared.size);
+    Ok(shared.planes.sample(shared.builder, plane))
 }
 
 fn seam<'b>(lowering: &mut Lowering<'_, 'b>, material: &Material) -> Result<Term<'b>, GraphError> {

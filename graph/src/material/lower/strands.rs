@@ -8,11 +8,19 @@ use crate::material::StrandLayer;
 use crate::material::kind::{Fault, Wiring};
 use crate::material::nodes::{Node, StrandRelief};
 use crate::plan::strands::{places, sites};
-use crate::plan::{Field, Scatter, Splat, StrandInputs};
+use crate::plan::{FIELD_RESOLUTION, Field, Scatter, Splat, StrandInputs};
 use crate::{GraphError, GraphWarning};
 
-/// The size of the filters under a layer's inputs, so that every bake has the same strands.
-pub(super) const FILTER_SIZE: Size = Size::new(512, 512);
+/// What a layer is scattered for.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Purpose {
+    /// To be drawn in a plane, which needs no roughness.
+    Relief,
+    /// For the strands themselves, with the filters under its inputs at the request's size.
+    Strands,
+}
+
+pub(super) const FILTER_SIZE: Size = Size::new(FIELD_RESOLUTION, FIELD_RESOLUTION);
 /// As many strands as this take about 2 GiB.
 const MOST_SITES: usize = 1 << 24;
 
@@ -38,11 +46,17 @@ pub(super) fn check_size(layer: &StrandLayer, path: &str) -> Result<(), GraphErr
 
 impl<'b> Shared<'b> {
     /// The scatter of a layer whose ports have these terms.
-    pub(super) fn scatter(&mut self, layer: &StrandLayer, path: String, terms: [Term<'b>; 10]) -> Scatter {
+    pub(super) fn scatter(
+        &mut self,
+        layer: &StrandLayer,
+        path: String,
+        terms: [Term<'b>; 10],
+        purpose: Purpose,
+    ) -> Scatter {
         let mut layer = layer.clone().seed(layer.seed.wrapping_add(self.seed));
         layer.ports_mut().into_iter().for_each(|(_, input)| *input = Default::default());
 
-        let [density, length, width, direction, lean, bend, root_color, tip_color, _roughness, clump] = terms;
+        let [density, length, width, direction, lean, bend, root_color, tip_color, roughness, clump] = terms;
         let inputs = StrandInputs {
             density,
             length,
@@ -52,6 +66,7 @@ impl<'b> Shared<'b> {
             bend,
             root_color: lanes(root_color),
             tip_color: lanes(tip_color),
+            roughness: if purpose == Purpose::Strands { roughness } else { self.builder.term(0.0) },
             clump: lanes(clump),
         };
         // Lanes that vary go three to a plane, which then computes what they share only once.

@@ -1,0 +1,90 @@
+//! Material definitions: which maps a material wears, and how a renderer lays and draws them.
+
+mod constants;
+mod definition;
+mod preflight;
+mod surface;
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+pub use self::definition::{Alpha, AntiTiling, MaterialDefinition, StrandSettings};
+pub use self::surface::{Bake, Surface};
+use super::{MaterialGraphLibrary, is_blank, keyed};
+use crate::{GraphError, GraphWarning, file};
+
+/// Definitions by key.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct MaterialLibrary {
+    /// The definitions.
+    #[serde(deserialize_with = "super::reading::unique_keys")]
+    pub materials: BTreeMap<String, MaterialDefinition>,
+}
+
+impl MaterialLibrary {
+    /// An empty library.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Reads RON. It does not [`check`](Self::check) what it reads.
+    pub fn from_ron(text: &str) -> Result<Self, GraphError> {
+        file::read_ron(file::without_mark(text))
+    }
+
+    /// Reads JSON. It does not [`check`](Self::check) what it reads.
+    pub fn from_json(text: &str) -> Result<Self, GraphError> {
+        file::read_json(file::without_mark(text))
+    }
+
+    /// Adds a definition, and returns the one that it replaces.
+    pub fn insert(&mut self, key: impl Into<String>, definition: MaterialDefinition) -> Option<MaterialDefinition> {
+        self.materials.insert(key.into(), definition)
+    }
+
+    /// The definition with this key.
+    pub fn get(&self, key: &str) -> Option<&MaterialDefinition> {
+        self.materials.get(key)
+    }
+
+    /// Adds all of another library's definitions, or none if a key is in both.
+    pub fn extend(&mut self, mut other: Self) -> Result<(), GraphError> {
+        if let Some(key) = other.materials.keys().find(|&key| self.materials.contains_key(key)) {
+            return Err(GraphError::new(keyed("materials", key), "both libraries have a definition with this key"));
+        }
+        self.materials.append(&mut other.materials);
+        Ok(())
+    }
+
+    /// Checks all that can be checked without the graphs.
+    pub fn check(&self) -> Result<(), GraphError> {
+        self.materials.iter().try_for_each(|(key, definition)| definition.check(key))
+    }
+
+    /// Checks every definition, with the graph that it names, and returns the warnings.
+    pub fn check_with(&self, graphs: &MaterialGraphLibrary) -> Result<Vec<GraphWarning>, GraphError> {
+        let warnings = self.materials.iter().map(|(key, definition)| definition.check_with(key, graphs));
+        Ok(warnings.collect::<Result<Vec<_>, _>>()?.concat())
+    }
+}
+
+impl MaterialDefinition {
+    /// Checks all that can be checked without the graphs. `key` is for the error's path.
+    pub fn check(&self, key: &str) -> Result<(), GraphError> {
+        let path = keyed("materials", key);
+        if is_blank(key) {
+            return Err(GraphError::new(path, "a definition needs a key"));
+        }
+        constants::check(self).map_err(|fault| fault.at(&path))
+    }
+
+    /// Also checks its graph, parameters, resolution and strand layers. It warns if `tile_metres` is
+    /// not the size that the graph was drawn for.
+    pub fn check_with(&self, key: &str, graphs: &MaterialGraphLibrary) -> Result<Vec<GraphWarning>, GraphError> {
+        self.check(key)?;
+        preflight::check(self, &keyed("materials", key), graphs)
+    }
+}

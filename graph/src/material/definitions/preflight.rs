@@ -1,0 +1,71 @@
+//! A definition against the graph that it names.
+
+use super::surface::Source;
+use super::{MaterialDefinition, Surface};
+use crate::material::{MaterialGraph, MaterialGraphLibrary, keyed};
+use crate::{GraphError, GraphWarning};
+
+/// Sizes that differ by less than this share are the same.
+const TOLERANCE: f32 = 0.001;
+
+/// `path` is the definition's.
+pub(super) fn check(
+    definition: &MaterialDefinition,
+    path: &str,
+    graphs: &MaterialGraphLibrary,
+) -> Result<Vec<GraphWarning>, GraphError> {
+    let Some(source) = definition.surface.source() else { return Ok(Vec::new()) };
+    let surface = format!("{path}.{}", source.field);
+    let scattered = definition.strands.as_ref().filter(|settings| settings.baked_set.is_none());
+    let graph = match graphs.find(source.graph) {
+        Ok(graph) => graph,
+        // Files can be used where their graph is not at hand.
+        Err(error) if matches!(definition.surface, Surface::Files { .. }) && scattered.is_none() => {
+            let message = format!("the files cannot be compared with their graph: {}", error.reason);
+            return Ok(vec![GraphWarning { path: format!("{surface}.graph"), message }]);
+        }
+        Err(error) => return Err(GraphError::new(format!("{surface}.graph"), error.reason)),
+    };
+    check_graph(graph, source, graphs).map_err(|error| error.within(&surface))?;
+    for (number, layer) in scattered.iter().flat_map(|settings| &settings.layers).enumerate() {
+        let refusal = |reason| GraphError::new(format!("{path}.strands.layers[{number}]"), reason);
+        graph.check_layer(layer).map_err(refusal)?;
+    }
+    let warning = graph.tile_metres.and_then(|drawn| tiling(definition, drawn));
+    Ok(Vec::from_iter(warning.map(|message| GraphWarning { path: format!("{path}.tile_metres"), message })))
+}
+
+/// An error's path starts at the surface.
+fn check_graph(graph: &MaterialGraph, source: Source<'_>, graphs: &MaterialGraphLibrary) -> Result<(), GraphError> {
+    let graph = graph.with_params(source.params)?;
+    for param in graph.params.iter().filter(|param| source.params.contains_key(&param.name)) {
+        param.check().map_err(|error| GraphError::new(keyed("params", &param.name), error.reason))?;
+    }
+    let material = graph
+        .build_in(graphs)
+        .map_err(|error| GraphError::new("graph", error.within(&keyed("graphs", source.graph)).to_string()))?;
+    let [across, down] = material.finest_lattice();
+    match source.resolution.filter(|&side| side < across.max(down)) {
+        Some(side) => Err(GraphError::new(
+            "resolution",
+            format!("the graph lays a lattice of {across}x{down} cells, more than a side of {side} texels can show"),
+        )),
+        None => Ok(()),
+    }
+}
+
+/// What is amiss in laying a graph that was drawn for a repeat of this size.
+fn tiling(definition: &MaterialDefinition, drawn: [f32; 2]) -> Option<String> {
+    let is_near = |a: f32, b: f32| a.is_finite() && b.is_finite() && (a - b).abs() <= TOLERANCE * a.max(b);
+    let [across, down] = [0, 1].map(|axis| definition.tile_metres[axis] / drawn[axis]);
+    let advice = match definition.tile_scale {
+        _ if is_near(across, 1.0) && is_near(down, 1.0) => return None,
+        _ if !is_near(across, down) => "its relief cannot follow a stretch".to_owned(),
+        _ if definition.strands.is_some() => "its strands keep their size in metres".to_owned(),
+        Some(scale) if is_near(across, scale) => return None,
+        Some(scale) => format!("that is {across:.4} times the size, and `tile_scale` says {scale}"),
+        None => format!("if that is meant, set `tile_scale` to {across:.4}"),
+    };
+    let [laid, drawn] = [definition.tile_metres, drawn].map(|[width, height]| format!("{width} x {height} m"));
+    Some(format!("the graph is drawn for {drawn} and laid at {laid}; {advice}"))
+}
