@@ -1,3 +1,8 @@
 //! Units and their joints, with no surface.
 
-crate::folder! {}
+crate::folder! {
+    board_lattice,
+    corrugation,
+    lapped_courses,
+    slab_lattice,
+}
