@@ -8,16 +8,23 @@ use crate::picture::Rgb;
 use crate::swatch::scaled;
 use crate::tone;
 
+const FAINT: f32 = 0.125;
+
 /// The node, with `side` pixels along its longer side, and its least and greatest value.
 ///
-/// A float is grey, and a vector red and green. Either is stretched to fit if it leaves 0..=1.
+/// A float is grey, and a vector red and green. Either is stretched to fit if it leaves 0..=1, or is
+/// too faint to see.
 pub(crate) fn thumbnail(plane: &Plane, is_linear: bool, side: usize) -> (Image<Rgb>, [f32; 2]) {
     let mut lanes = plane.lanes();
     lanes.truncate(3);
     let values = || lanes.iter().copied().flatten().copied();
     let range = [values().fold(f32::MAX, f32::min), values().fold(f32::MIN, f32::max)];
     let is_color = lanes.len() == 3;
-    let [black, white] = if is_color { [0.0, 1.0] } else { [range[0].min(0.0), range[1].max(1.0)] };
+    let [black, white] = match range {
+        _ if is_color => [0.0, 1.0],
+        [least, greatest] if (1e-5..FAINT).contains(&(greatest - least)) => range,
+        [least, greatest] => [least.min(0.0), greatest.max(1.0)],
+    };
 
     let from = [plane.size().width as usize, plane.size().height as usize];
     let size = scaled(vec2(from[0] as f32, from[1] as f32), side);

@@ -8,4 +8,5 @@ mod gpu;
 #[cfg(target_os = "linux")]
 mod hostile_system;
 mod materials;
+mod preview;
 mod support;

@@ -1,5 +1,6 @@
 //! Material graphs through the library's public API: the data, its checks, and subgraphs.
 
+mod definitions;
 mod examples;
 mod files;
 mod inference;

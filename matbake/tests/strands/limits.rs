@@ -18,11 +18,26 @@ fn strands_that_would_take_too_long_are_refused_at_their_layer() {
 }
 
 #[test]
+fn a_large_layer_is_refused_before_it_is_scattered() {
+    // Scattering asks whether to go on once for every few thousand sites.
+    let (job, calls) = (Job::new(Size::new(1024, 1024)), AtomicUsize::new(0));
+    let progress = |_: f64| {
+        calls.fetch_add(1, Relaxed);
+        ControlFlow::Continue(())
+    };
+    let baker = job.baker();
+    let bake = job.prepare(&baker, lawn(StrandLayer::new().count([4096; 2]).width_metres(0.05)));
+    let refusal = bake.on_progress(&progress).planes().map(drop);
+    assert!(matches!(&refusal, Err(BakeError::Graph(error)) if error.path == "strands[grass]"), "{refusal:?}");
+    assert!(calls.into_inner() < 10);
+}
+
+#[test]
 fn the_strands_count_against_the_memory_limit() {
     let job = Job { max_memory: Some(64 << 20), ..Job::new(Size::new(32, 32)) };
     let bake = |side: u32| job.prepare(&job.baker(), lawn(StrandLayer::new().count([side; 2]))).planes().map(drop);
     assert!(bake(64).is_ok());
-    assert!(matches!(bake(4096), Err(BakeError::Memory { needed, .. }) if needed > 84 << 24));
+    assert!(matches!(bake(4096), Err(BakeError::Memory { needed, .. }) if needed > 100 << 24));
 }
 
 #[test]

@@ -5,6 +5,7 @@ mod checks;
 mod limits;
 mod oracle;
 mod plans;
+mod sets;
 mod texels;
 
 use matbake::nodes::{Channel, Decompose, StrandOutput, StrandRelief, Uv};

@@ -15,6 +15,7 @@ pub struct Inputs {
     pub bend: f32,
     pub root_color: [f32; 3],
     pub tip_color: [f32; 3],
+    pub roughness: f32,
     pub clump: [f32; 2],
 }
 
@@ -30,6 +31,18 @@ pub struct Strand {
     colors: [[f32; 3]; 2],
     facing: f32,
     sunk: f32,
+    roughness: f32,
+    /// Its clump's id, its distance, and the two lanes of its pull.
+    clump: [f32; 4],
+}
+
+impl Strand {
+    /// Its numbers in the order of a strand file.
+    pub fn columns(&self) -> Vec<f32> {
+        let size = [self.rank, self.phase, self.length, self.width];
+        let (curve, rest) = ([self.lean, self.bend], [self.roughness, self.facing, self.sunk]);
+        [&self.root[..], &size, &self.direction, &curve, self.colors.as_flattened(), &rest, &self.clump].concat()
+    }
 }
 
 fn hash([x, y]: [u32; 2], seed: u32) -> f32 {
@@ -70,10 +83,18 @@ fn grow(layer: &StrandLayer, inputs: impl Fn([f32; 2]) -> Inputs, cell: [u32; 2]
     let [u, v] = input.direction;
     let norm = u.hypot(v).max(f32::MIN_POSITIVE);
     let tint = 1.0 - layer.clump_tint * g(0x9E37_79B1);
+    let root = [0, 1].map(|k| (p[k] + input.clump[k]).rem_euclid(1.0));
+    let (cells, short) = (layer.clump_count.map(|cells| cells as f32), |d: f32| d - d.round());
+    let moved = [g(0x3B9A_CA07), g(0x5DEE_CE66)].map(|g| layer.jitter * (g - 0.5));
+    let c = [0, 1].map(|k| ((p[k] * cells[k]).floor() + 0.5 + moved[k]) / cells[k]);
+    let [dx, dy] = [0, 1].map(|k| short(p[k] - c[k]) * cells[k]);
+    let pull = [0, 1].map(|k| short(c[k] - root[k]) * layer.clump_tips);
     Some(Strand {
+        roughness: input.roughness.clamp(0.0, 1.0),
+        clump: [g(0x1B87_3593), (dx.hypot(dy) / 2f32.sqrt()).min(1.0), pull[0], pull[1]],
         rank: h(0xC2B2_AE35),
         phase: h(0x27D4_EB2D),
-        root: [0, 1].map(|k| (p[k] + input.clump[k]).rem_euclid(1.0)),
+        root,
         length: layer.length_metres * input.length.max(0.0) * (1.0 - layer.length_variation * m(0x2545_F491)),
         width: layer.width_metres * input.width.max(0.0) * (1.0 - layer.width_variation * m(0x4F6C_DD1D)),
         direction: [(u * cos - v * sin) / norm, (u * sin + v * cos) / norm],

@@ -12,7 +12,7 @@ const REPEAT_METRES: f32 = 2.0;
 const BOUND: f32 = 1e-4;
 
 /// Every setting is off its default, and every input varies and leaves its range.
-fn meadow() -> StrandLayer {
+pub fn meadow() -> StrandLayer {
     let line = |of: matbake::Input, slope: f32, at_zero: f32| {
         Math::new(MathOp::Add, Math::new(MathOp::Mul, of, slope), at_zero)
     };
@@ -48,7 +48,7 @@ fn meadow() -> StrandLayer {
         .clump_tint(0.5)
 }
 
-fn meadow_inputs([u, v]: [f32; 2]) -> Inputs {
+pub fn meadow_inputs([u, v]: [f32; 2]) -> Inputs {
     Inputs {
         density: u * 0.7 + 0.4,
         length: v * 1.6 - 0.1,
@@ -58,6 +58,7 @@ fn meadow_inputs([u, v]: [f32; 2]) -> Inputs {
         bend: v * -1.5 + 1.3,
         root_color: [u, 0.2, v * 2.0 - 0.5],
         tip_color: [1.4, v, u],
+        roughness: u,
         clump: [v * 0.3 - 0.2, 0.07],
     }
 }
@@ -73,6 +74,7 @@ fn default_inputs(_: [f32; 2]) -> Inputs {
         bend: 0.0,
         root_color: grey,
         tip_color: grey,
+        roughness: 0.8,
         clump: still,
     }
 }
