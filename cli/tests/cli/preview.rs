@@ -26,7 +26,7 @@ impl Picture {
     /// The portrait of a graph with these outputs. The node `bump` is a mound in the middle of the repeat.
     fn of(outputs: &str) -> Self {
         let desk = Desk::new();
-        let bump = "Shape((size: 0.4, edge: 0.3))";
+        let bump = "Shape((size: 0.3, edge: 0.2))";
         desk.write("a.ron", format!(r#"(id: "a", nodes: {{"bump": {bump}}}, output: ({outputs}))"#));
         desk.run(&format!("preview a.ron -o a.png --size 64 --width {WIDTH}")).exits(0);
         Self::read(&desk, "a.png")
