@@ -14,7 +14,8 @@ pub struct GraphError {
 }
 
 impl GraphError {
-    pub(crate) fn new(path: impl Into<String>, reason: impl Into<String>) -> Self {
+    #[doc(hidden)]
+    pub fn new(path: impl Into<String>, reason: impl Into<String>) -> Self {
         Self { path: path.into(), reason: reason.into() }
     }
 

@@ -13,6 +13,7 @@ pub use file::GraphFile;
 pub use graph::{AlphaMode, Graph};
 #[doc(hidden)]
 pub use material::describe;
+pub use material::{keyed, live};
 pub use material::{
     Exposure, Input, MAX_PERIOD, Material, MaterialGraph, MaterialGraphBuilder, MaterialGraphLibrary, Param,
     ParamValue, PbrOutput, Period, Signal, StrandLayer, StrandProfile, SurfaceOutput, Value, ValueType, nodes,

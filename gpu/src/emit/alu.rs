@@ -17,8 +17,8 @@ pub(super) fn literal(ty: Type, bits: u32) -> String {
     }
 }
 
-/// A member of the domain, which has no subnormals.
-fn hex_float(bits: u32) -> String {
+/// The WGSL literal of the float with these bits, a member of the domain, which has no subnormals.
+pub fn hex_float(bits: u32) -> String {
     let (sign, exponent) = (if bits >> 31 == 1 { "-" } else { "" }, (bits >> 23 & 0xff) as i32);
     let fraction = format!(".{:06x}", (bits & 0x7f_ffff) << 1);
     match exponent {

@@ -11,6 +11,7 @@ use matbake_ir::{BackendError, PlaneId, Verified};
 use crate::Limits;
 use crate::limits::WORKGROUP;
 use crate::plan::{Plan, Source};
+pub use alu::hex_float;
 use library::Declaration;
 
 /// The number of a shader's first [`Binding`]. The tile and the scratch buffer come before it.
@@ -93,7 +94,13 @@ pub fn wgsl(program: &Verified) -> Result<String, BackendError> {
     Ok(module)
 }
 
-fn validate(text: &str) -> Result<(), String> {
+/// Whether WGSL forbids this word as a name.
+pub fn is_reserved(word: &str) -> bool {
+    naga::keywords::wgsl::RESERVED.contains(&word)
+}
+
+/// Has naga parse and validate a module, and gives its diagnostic if it fails.
+pub fn validate(text: &str) -> Result<(), String> {
     use naga::valid::{Capabilities, ValidationFlags, Validator};
     let module = naga::front::wgsl::parse_str(text).map_err(|error| error.emit_to_string(text))?;
     let mut validator = Validator::new(ValidationFlags::all(), Capabilities::empty());

@@ -27,6 +27,7 @@ pub use data::MaterialGraph;
 pub use input::{Input, Value, ValueType};
 pub use library::MaterialGraphLibrary;
 pub(crate) use lint::lints;
+pub use lower::live;
 pub(crate) use lower::{Wanted, lower, maps};
 pub use output::{PbrOutput, SurfaceOutput};
 pub use param::{Exposure, Param, ParamValue};
@@ -41,6 +42,6 @@ fn is_blank(name: &str) -> bool {
 }
 
 /// A place in a map or a list of named things, such as `nodes[height]`.
-fn keyed(collection: &str, key: &str) -> String {
+pub fn keyed(collection: &str, key: &str) -> String {
     format!("{collection}[{}]", crate::error::printable(key))
 }

@@ -34,6 +34,12 @@ impl ParamValue {
         }
     }
 
+    /// The floats that nodes read `other` as, or why it cannot stand in for this value.
+    #[doc(hidden)]
+    pub fn lanes_of(self, other: Self) -> Result<Vec<f32>, String> {
+        self.refuses(other).map_or_else(|| Ok(other.literal().lanes().to_vec()), Err)
+    }
+
     /// Why `other` cannot stand in for this value, if it cannot.
     pub(super) fn refuses(self, other: Self) -> Option<String> {
         if !other.literal().is_finite() {

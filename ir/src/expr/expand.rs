@@ -78,6 +78,7 @@ impl<'b> Expansion<'_, 'b> {
         let point = || [operands[0].lanes[0], operands[0].lanes[1]];
         match prim {
             Prim::Const(bits) => pass.member(f32::from_bits(bits)),
+            Prim::Input(..) => pass.float(0.0),
             Prim::Uv => pass.centre(lane),
             Prim::Texel => pass.position(lane).0.to_float(),
             Prim::Add => arg(0) + arg(1),

@@ -28,7 +28,7 @@ pub use builder::Builder;
 pub use prim::{Prim, Shape};
 pub use term::{IntoTerm, Term};
 
-use crate::{PlaneId, Table, Value};
+use crate::{PlaneId, Table, TableId, Value};
 
 /// A finished expression, well typed and with no dead code.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -42,6 +42,32 @@ impl Expr {
     /// The number of ops.
     pub fn ops(&self) -> usize {
         self.nodes.len()
+    }
+
+    /// Every value, each after its operands.
+    pub fn values(&self) -> impl DoubleEndedIterator<Item = Value> + use<> {
+        (0..self.nodes.len() as u32).map(Value)
+    }
+
+    /// The op that computes one of its [`values`](Self::values), and that op's operands.
+    pub fn op(&self, value: Value) -> (Prim, &[Value]) {
+        let node = &self.nodes[value.index()];
+        (node.prim, node.args())
+    }
+
+    /// The type of one of its [`values`](Self::values).
+    pub fn shape(&self, value: Value) -> Shape {
+        self.nodes[value.index()].shape
+    }
+
+    /// The values that it was built for.
+    pub fn roots(&self) -> &[Value] {
+        &self.roots
+    }
+
+    /// The entries of a table that one of its ops names.
+    pub fn table(&self, table: TableId) -> impl Iterator<Item = f32> {
+        self.tables[table.index()].entries.iter().map(|&bits| f32::from_bits(bits))
     }
 
     /// The plane of each [`Prim::Sample`], to be read or renumbered.

@@ -129,6 +129,8 @@ prims! {
     with_settings {
         /// The float with these bits.
         Const(u32) "const" 0 1,
+        /// The value of this number and shape that a shader is given when it runs. Anywhere else it is 0.
+        Input(u32, Shape) "input" 0 1,
         /// One lane as a float. A lane that a vector lacks is 0.
         Lane(u8) "lane" 1 1,
         /// `(point, period)`: a float in 0..=1 for the lattice cell that holds the vec2 or vec3
@@ -153,6 +155,7 @@ impl Prim {
         let met = |shapes: &[Shape]| shapes.iter().try_fold(Float, |met, &shape| met.meet(shape));
         match (self, operands) {
             (Self::Uv | Self::Texel, _) => Some(Vec2),
+            (Self::Input(_, shape), _) => Some(shape),
             (Self::Vec2, _) => (met(operands)? == Float).then_some(Vec2),
             (Self::Vec3, _) => (met(operands)? == Float).then_some(Vec3),
             (Self::Select, [condition, arms @ ..]) => met(arms).filter(|_| *condition == Float),
@@ -181,6 +184,6 @@ impl Prim {
 
     /// Whether constant operands make a constant result.
     pub(super) fn folds(self) -> bool {
-        !matches!(self, Self::Uv | Self::Texel | Self::Const(_) | Self::Sample(..) | Self::Vec2 | Self::Vec3)
+        self.arity() > 0 && !matches!(self, Self::Sample(..) | Self::Vec2 | Self::Vec3)
     }
 }

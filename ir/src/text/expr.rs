@@ -4,7 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use super::{Names, ParseError, Parsed, Words, read, write_head, write_literal};
-use crate::expr::{Expr, Node, Prim};
+use crate::expr::{Expr, Node, Prim, Shape};
 use crate::{PlaneId, TableId, Type, Value};
 
 const HEADER: &str = "matbake-expr 1";
@@ -16,6 +16,7 @@ impl fmt::Display for Expr {
             write!(f, "v{at} = {}", node.prim.name())?;
             match node.prim {
                 Prim::Const(bits) => write_literal(f, Type::F32, bits)?,
+                Prim::Input(number, shape) => write!(f, " {number} {}", shape.lanes())?,
                 Prim::Lane(lane) => write!(f, " {lane}")?,
                 Prim::Hash(seed) | Prim::MolenHash(seed) | Prim::MolenTone(seed) => write!(f, " {seed}")?,
                 Prim::Sample(plane, size) => write!(f, " {plane} {size}")?,
@@ -61,6 +62,7 @@ impl FromStr for Expr {
 fn read_prim(words: &mut Words<'_>) -> Parsed<Prim> {
     Ok(match words.word("an op")? {
         "const" => Prim::Const(words.literal(Type::F32)?),
+        "input" => Prim::Input(words.number()?, read_shape(words)?),
         "lane" => Prim::Lane(words.number()?),
         "hash" => Prim::Hash(words.number()?),
         "molen_hash" => Prim::MolenHash(words.number()?),
@@ -70,4 +72,10 @@ fn read_prim(words: &mut Words<'_>) -> Parsed<Prim> {
         "rank" => Prim::Rank(TableId(words.id('t')?)),
         name => *Prim::PLAIN.iter().find(|prim| prim.name() == name).ok_or_else(|| format!("unknown op `{name}`"))?,
     })
+}
+
+fn read_shape(words: &mut Words<'_>) -> Parsed<Shape> {
+    let lanes: usize = words.number()?;
+    let shape = [Shape::Float, Shape::Vec2, Shape::Vec3].into_iter().find(|shape| shape.lanes() == lanes);
+    shape.ok_or_else(|| format!("a value has 1, 2 or 3 lanes, not {lanes}"))
 }

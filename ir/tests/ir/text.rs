@@ -53,6 +53,14 @@ fn text_prints_as_it_was_parsed() {
     assert_eq!(annotated.replace('\n', "\r\n").parse(), Ok(program));
 }
 
+#[test]
+fn an_input_keeps_its_number_and_shape() {
+    let text = "matbake-expr 1\nv0 = input 5 3\nv1 = length v0\nroot v1\n";
+    assert_eq!(text.parse::<Expr>().unwrap().to_string(), text);
+    let error = text.replace("5 3", "5 4").parse::<Expr>().unwrap_err();
+    assert_eq!(error.to_string(), "line 2: a value has 1, 2 or 3 lanes, not 4");
+}
+
 /// Caches will be keyed on these, so they must never change.
 #[test]
 fn keys_are_pinned() {

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use serde::{Serialize, Serializer};
 
 pub(super) use self::infer::Instance;
-pub(super) use self::structure::Wire;
+pub(super) use self::structure::{Structure, Wire};
 use super::{MaterialGraph, MaterialGraphLibrary, Param, Period, Signal};
 use crate::{GraphError, GraphWarning};
 

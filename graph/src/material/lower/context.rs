@@ -23,7 +23,10 @@ pub(in crate::material) struct Shared<'b> {
     /// What the bake's seed adds to every node's.
     pub seed: u32,
     pub world: Option<World<'b>>,
+    pub time: Term<'b>,
+    pub cut: Term<'b>,
     pub planes: Planes<'b>,
+    /// Whether `cut` was read.
     pub cut_flag: bool,
     pub warnings: Vec<GraphWarning>,
 }

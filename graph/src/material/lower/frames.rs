@@ -4,6 +4,7 @@ use matbake_ir::expr::{Builder, Term};
 use rustc_hash::FxHashMap;
 
 use super::context::{Context, Shared, World};
+use super::live;
 use super::planes::Planes;
 use super::strands;
 use crate::material::build::{Instance, Wire};
@@ -35,6 +36,8 @@ type Use<'b> = (*const Instance, Vec<Term<'b>>, bool);
 pub(in crate::material) struct Lowering<'m, 'b> {
     pub shared: Shared<'b>,
     frames: Vec<Frame<'m, 'b>>,
+    /// The material's own parameters, as its strand layers read them.
+    strand_params: Vec<Term<'b>>,
     uses: FxHashMap<Use<'b>, usize>,
     /// For a frame, the one in which its nodes are lowered again for strand layers.
     twins: FxHashMap<usize, usize>,
@@ -44,7 +47,7 @@ pub(in crate::material) struct Lowering<'m, 'b> {
 
 impl<'m, 'b> Lowering<'m, 'b> {
     pub fn new(builder: &'b Builder, material: &'m Material, request: &Request<'_>, world: Option<World<'b>>) -> Self {
-        let params = material.params().iter().map(|param| param.value.literal().term(builder)).collect();
+        let params: Vec<_> = material.params().iter().map(|param| param.value.literal().term(builder)).collect();
         let (size, seed) = (request.size, request.seed_offset());
         Self {
             shared: Shared {
@@ -52,10 +55,13 @@ impl<'m, 'b> Lowering<'m, 'b> {
                 size,
                 seed,
                 world,
+                time: builder.term(0.0),
+                cut: builder.term(0.0),
                 planes: Planes::default(),
                 cut_flag: false,
                 warnings: Vec::new(),
             },
+            strand_params: params.clone(),
             frames: vec![Frame {
                 instance: &material.root,
                 params,
@@ -67,6 +73,11 @@ impl<'m, 'b> Lowering<'m, 'b> {
             scatters: FxHashMap::default(),
             uses: FxHashMap::default(),
         }
+    }
+
+    /// Replaces the value of the material's own parameter at this position.
+    pub fn set_param(&mut self, position: usize, term: Term<'b>, under_strands: Term<'b>) {
+        (self.frames[ROOT].params[position], self.strand_params[position]) = (term, under_strands);
     }
 
     pub fn finish(self) -> Shared<'b> {
@@ -140,7 +151,9 @@ impl<'m, 'b> Lowering<'m, 'b> {
                     .map_err(|error| error.within(&within()))?
             }
             _ => {
+                let known = self.shared.planes.all().len();
                 let lowered = node.kind().lower(&mut Context { shared: &mut self.shared, inputs: &inputs });
+                live::check_static(&self.shared.planes.all()[known..], structure, position)?;
                 lowered.map_err(|fault| fault.at(&structure.path(position)))?
             }
         };
@@ -209,7 +222,8 @@ impl<'m, 'b> Lowering<'m, 'b> {
             return twin;
         }
         let caller = self.frames[frame].caller.map(|(caller, position)| (self.twin(caller), position));
-        let (instance, params) = (self.frames[frame].instance, self.frames[frame].params.clone());
+        let params = if frame == ROOT { &self.strand_params } else { &self.frames[frame].params };
+        let (instance, params) = (self.frames[frame].instance, params.clone());
         self.frames.push(Frame { instance, params, terms: FxHashMap::default(), caller, scatters: true });
         self.twins.insert(frame, self.frames.len() - 1);
         self.frames.len() - 1

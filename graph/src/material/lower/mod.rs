@@ -2,6 +2,7 @@
 
 mod context;
 mod frames;
+pub mod live;
 mod planes;
 mod strands;
 
@@ -45,18 +46,29 @@ pub(crate) fn maps(material: &Material) -> Vec<&'static str> {
 
 pub(crate) fn lower(material: &Material, wanted: Wanted<'_>, request: &Request<'_>) -> Result<Plan, GraphError> {
     let builder = Builder::new(request.max_ops);
-    let mut lowering = Lowering::new(&builder, material, request, None);
+    lower_with(Lowering::new(&builder, material, request, None), material, wanted)
+}
+
+fn lower_with(mut lowering: Lowering<'_, '_>, material: &Material, wanted: Wanted<'_>) -> Result<Plan, GraphError> {
     let mut relief = None;
     let roots: Vec<(String, Term<'_>)> = match wanted {
         Wanted::Maps(maps) => channels(&mut lowering, material, maps, &mut relief)?,
         Wanted::Node(id) => vec![("node".to_owned(), node(&mut lowering, material, id)?)],
         Wanted::Seam => vec![("node".to_owned(), seam(&mut lowering, material)?)],
     };
+    finish(lowering, roots, relief)
+}
+
+fn finish(
+    lowering: Lowering<'_, '_>,
+    roots: Vec<(String, Term<'_>)>,
+    mut relief: Option<Relief>,
+) -> Result<Plan, GraphError> {
     let (ports, terms): (Vec<String>, Vec<Term<'_>>) = roots.into_iter().unzip();
-    let mut expr = builder.finish(&terms).map_err(|error| crate::refusal("output", &error))?;
     let shared = lowering.finish();
+    let mut expr = shared.builder.finish(&terms).map_err(|error| crate::refusal("output", &error))?;
     let planes = shared.planes.finish(&mut expr, &mut relief);
-    Ok(Plan { size: request.size, planes, expr, ports, relief, cut_flag: shared.cut_flag, warnings: shared.warnings })
+    Ok(Plan { size: shared.size, planes, expr, ports, relief, cut_flag: shared.cut_flag, warnings: shared.warnings })
 }
 
 fn channels<'b>(

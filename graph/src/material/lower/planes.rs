@@ -21,6 +21,10 @@ pub(in crate::material) struct Planes<'b> {
 }
 
 impl<'b> Planes<'b> {
+    pub fn all(&self) -> &[PlanePlan] {
+        &self.plans
+    }
+
     pub fn add(&mut self, plan: PlanePlan) -> usize {
         self.plans.push(plan);
         self.filtered.push(Vec::new());

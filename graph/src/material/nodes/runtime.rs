@@ -18,7 +18,7 @@ impl Kind for Time {
     }
 
     fn lower<'b>(&self, cx: &mut Context<'_, 'b>) -> Result<Term<'b>, Fault> {
-        Ok(cx.builder().term(0.0))
+        Ok(cx.shared.time)
     }
 }
 
@@ -34,7 +34,7 @@ impl Kind for CutFlag {
 
     fn lower<'b>(&self, cx: &mut Context<'_, 'b>) -> Result<Term<'b>, Fault> {
         cx.shared.cut_flag = true;
-        Ok(cx.builder().term(0.0))
+        Ok(cx.shared.cut)
     }
 }
 

@@ -1,0 +1,147 @@
+//! Lowers a material for a shader, with what is known only at run time left open.
+
+use std::collections::BTreeSet;
+
+use matbake_ir::expr::{Builder, Expr, Prim, Shape, Term};
+use rustc_hash::FxHashSet;
+
+use super::context::World;
+use super::frames::Lowering;
+use super::{MAPS, Wanted, finish, lower_with};
+use crate::material::build::{Structure, Wire};
+use crate::material::nodes::Node;
+use crate::material::{Exposure, Material, Param, SurfaceOutput, keyed};
+use crate::plan::{Plan, PlanePlan, Relief, Source};
+use crate::{GraphError, Request};
+
+/// What a shader knows and a texture cannot hold.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct RuntimeInputs {
+    /// The seconds since the program began.
+    pub time: f32,
+    /// The position in the world, in metres with y up.
+    pub world_pos: [f32; 3],
+    /// The surface's unit normal in the world.
+    pub world_normal: [f32; 3],
+    /// 1 on the cut faces of a mesh, and else 0.
+    pub cut_flag: f32,
+}
+
+/// The name and type of each of the [`RuntimeInputs`], by its number as a [`Prim::Input`]. The
+/// live parameters follow them.
+pub const RUNTIME_INPUTS: [(&str, Shape); 4] =
+    [("time", Shape::Float), ("world_pos", Shape::Vec3), ("world_normal", Shape::Vec3), ("cut_flag", Shape::Float)];
+
+/// A material whose expression reads inputs.
+#[derive(Clone, Debug)]
+pub struct LivePlan {
+    /// It has a root for every channel that is bound, and a relief only if the height is static.
+    /// No plane reads an input.
+    pub plan: Plan,
+    /// The parameters that stayed live, in the order of their declaration.
+    pub params: Vec<Param>,
+    /// The sorted names of those that were to be live, and that a filter or a strand layer reads.
+    pub frozen: Vec<String>,
+}
+
+/// The plan in which these parameters are inputs, if they can be. The request's maps and node play no part.
+pub fn lower_live(material: &Material, live: &[&str], request: &Request<'_>) -> Result<LivePlan, GraphError> {
+    let params = material.params();
+    if let Some(name) = live.iter().find(|&&name| params.iter().all(|param| param.name != name)) {
+        return Err(GraphError::new(keyed("params", name), material.graph().no_such_param(name)));
+    }
+    let mut open: Vec<usize> = (0..params.len()).filter(|&at| live.contains(&params[at].name.as_str())).collect();
+    let mut plan = lower_open(material, &open, true, request)?;
+
+    let in_planes = plane_inputs(&plan.planes);
+    let is_in_plane = |slot: usize| in_planes.contains(&(RUNTIME_INPUTS.len() + slot));
+    let reached = (0..open.len()).filter(|&slot| is_in_plane(slot) || is_in_plane(open.len() + slot));
+    let frozen: BTreeSet<String> = reached.map(|slot| params[open[slot]].name.clone()).collect();
+    if !frozen.is_empty() {
+        open = open.iter().enumerate().filter(|&(slot, _)| !is_in_plane(slot)).map(|(_, &at)| at).collect();
+        plan = lower_open(material, &open, false, request)?;
+    }
+    let params = open.iter().map(|&at| Param { exposure: Exposure::Live, ..params[at].clone() }).collect();
+    Ok(LivePlan { plan, params, frozen: frozen.into_iter().collect() })
+}
+
+/// The plan of a bake of the request's maps, with these values for the runtime inputs.
+pub fn lower_at(material: &Material, inputs: &RuntimeInputs, request: &Request<'_>) -> Result<Plan, GraphError> {
+    let builder = Builder::new(request.max_ops);
+    let [position, normal] = [inputs.world_pos, inputs.world_normal].map(|lanes| builder.term(glam::Vec3::from(lanes)));
+    let terms = [builder.term(inputs.time), position, normal, builder.term(inputs.cut_flag)];
+    lower_with(lowering(material, terms, request), material, Wanted::Maps(request.maps))
+}
+
+fn lowering<'m, 'b>(material: &'m Material, inputs: [Term<'b>; 4], request: &Request<'_>) -> Lowering<'m, 'b> {
+    let [time, position, normal, cut] = inputs;
+    let mut lowering = Lowering::new(time.builder(), material, request, Some(World { position, normal }));
+    (lowering.shared.time, lowering.shared.cut) = (time, cut);
+    lowering
+}
+
+/// The parameters at the `open` positions are inputs. Strand layers read their values, or with
+/// `trace_strands` a second set of inputs, which tells that use from a filter's.
+fn lower_open(
+    material: &Material,
+    open: &[usize],
+    trace_strands: bool,
+    request: &Request<'_>,
+) -> Result<Plan, GraphError> {
+    let (builder, structure) = (Builder::new(request.max_ops), &material.root.structure);
+    let input = |number: usize, shape: Shape| builder.apply(Prim::Input(number as u32, shape), []);
+    let mut lowering = lowering(material, std::array::from_fn(|at| input(at, RUNTIME_INPUTS[at].1)), request);
+    for (number, &position) in (RUNTIME_INPUTS.len()..).zip(open) {
+        let value = material.params()[position].value.literal().term(&builder);
+        let under_strands = if trace_strands { input(number + open.len(), value.shape()) } else { value };
+        lowering.set_param(position, input(number, value.shape()), under_strands);
+    }
+
+    let (mut roots, mut relief, strength) = (Vec::new(), None, structure.graph.output.normal_strength);
+    for channel in MAPS.iter().flat_map(|(_, channels)| channels.iter()) {
+        let Some(port) = structure.port_of(channel) else { continue };
+        let term = lowering.root_output(port)?;
+        let is_static = || builder.finish(&[term]).is_ok_and(|expr| inputs(&expr).next().is_none());
+        if *channel == SurfaceOutput::Height && strength > 0.0 && term.constant().is_none() && is_static() {
+            relief = Some(Relief { plane: lowering.shared.planes.rasterise(term, request.size), strength });
+        }
+        roots.push((channel.port().to_owned(), term));
+    }
+    finish(lowering, roots, relief)
+}
+
+fn inputs(expr: &Expr) -> impl Iterator<Item = usize> {
+    expr.values().filter_map(|value| if let Prim::Input(at, _) = expr.op(value).0 { Some(at as usize) } else { None })
+}
+
+fn plane_inputs(planes: &[PlanePlan]) -> BTreeSet<usize> {
+    let exprs = planes.iter().filter_map(|plane| if let Source::Expr(expr) = &plane.source { Some(expr) } else { None });
+    exprs.flat_map(inputs).collect()
+}
+
+/// Refuses the node at this position if one of the planes that it asked for reads a runtime input.
+pub(super) fn check_static(planes: &[PlanePlan], structure: &Structure, position: usize) -> Result<(), GraphError> {
+    let Some((input, _)) = plane_inputs(planes).first().and_then(|&number| RUNTIME_INPUTS.get(number)) else {
+        return Ok(());
+    };
+    let origin = runtime_node_above(structure, position).map(|origin| format!(", by way of {}", structure.path(origin)));
+    let reason = format!(
+        "{} is computed into a texture before the shader runs, so it cannot depend on `{input}`{}",
+        structure.node(position).name(),
+        origin.unwrap_or_default()
+    );
+    Err(GraphError::new(structure.path(position), reason))
+}
+
+/// There is none if the input comes from another graph.
+fn runtime_node_above(structure: &Structure, position: usize) -> Option<usize> {
+    let (mut pending, mut seen) = (vec![position], FxHashSet::default());
+    while let Some(position) = pending.pop() {
+        match structure.node(position) {
+            Node::Time(_) | Node::CutFlag(_) | Node::WorldPos(_) | Node::WorldNormal(_) => return Some(position),
+            Node::Triplanar(_) | Node::WorldMask(_) => return Some(position),
+            _ => pending.extend(structure.wires_read(position).filter_map(Wire::node).filter(|&at| seen.insert(at))),
+        }
+    }
+    None
+}
