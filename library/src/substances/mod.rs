@@ -1,3 +1,10 @@
 //! Surfaces with no layout.
 
-crate::folder! {}
+crate::folder! {
+    cast_cement,
+    cut_limestone,
+    fired_clay,
+    lime_render,
+    steel,
+    timber,
+}
