@@ -13,9 +13,9 @@ pub use file::GraphFile;
 pub use graph::{AlphaMode, Graph};
 #[doc(hidden)]
 pub use material::describe;
-pub use material::{keyed, live};
 pub use material::{
     Exposure, Input, MAX_PERIOD, Material, MaterialGraph, MaterialGraphBuilder, MaterialGraphLibrary, Param,
     ParamValue, PbrOutput, Period, Signal, StrandLayer, StrandProfile, SurfaceOutput, Value, ValueType, nodes,
 };
+pub use material::{keyed, live};
 pub use request::{Request, check_map, lower, lower_seam};

@@ -115,7 +115,8 @@ fn inputs(expr: &Expr) -> impl Iterator<Item = usize> {
 }
 
 fn plane_inputs(planes: &[PlanePlan]) -> BTreeSet<usize> {
-    let exprs = planes.iter().filter_map(|plane| if let Source::Expr(expr) = &plane.source { Some(expr) } else { None });
+    let exprs =
+        planes.iter().filter_map(|plane| if let Source::Expr(expr) = &plane.source { Some(expr) } else { None });
     exprs.flat_map(inputs).collect()
 }
 
@@ -124,7 +125,8 @@ pub(super) fn check_static(planes: &[PlanePlan], structure: &Structure, position
     let Some((input, _)) = plane_inputs(planes).first().and_then(|&number| RUNTIME_INPUTS.get(number)) else {
         return Ok(());
     };
-    let origin = runtime_node_above(structure, position).map(|origin| format!(", by way of {}", structure.path(origin)));
+    let origin =
+        runtime_node_above(structure, position).map(|origin| format!(", by way of {}", structure.path(origin)));
     let reason = format!(
         "{} is computed into a texture before the shader runs, so it cannot depend on `{input}`{}",
         structure.node(position).name(),
