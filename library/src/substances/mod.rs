@@ -1,6 +1,7 @@
 //! Surfaces with no layout.
 
 crate::folder! {
+    bitumen_aggregate,
     cast_cement,
     cut_limestone,
     fired_clay,
