@@ -18,4 +18,5 @@ pub use material::{
     Exposure, Input, MAX_PERIOD, Material, MaterialGraph, MaterialGraphBuilder, MaterialGraphLibrary, Param,
     ParamValue, PbrOutput, Period, Signal, StrandLayer, StrandProfile, SurfaceOutput, Value, ValueType, nodes,
 };
+pub use material::{keyed, live};
 pub use request::{Request, check_map, lower, lower_layer, lower_seam};

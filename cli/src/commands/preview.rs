@@ -19,7 +19,7 @@ use crate::{console, memory, staging, watch};
 const MOST_THREADS: usize = 256;
 
 #[derive(Args)]
-pub struct PreviewArgs {
+pub struct Arguments {
     /// Graph files or keys. Several graphs make a contact sheet
     #[arg(required = true, value_name = "INPUT")]
     inputs: Vec<PathBuf>,
@@ -54,7 +54,7 @@ fn between(least: usize, most: usize) -> RangedU64ValueParser<usize> {
     (least as u64..=most as u64).into()
 }
 
-pub fn run(args: &PreviewArgs) -> Result<(), Failure> {
+pub fn run(args: &Arguments) -> Result<(), Failure> {
     let options = args.graph.options();
     if !options.only.is_empty() {
         return Err(Failure::usage("--only cannot apply: a preview needs every map"));
@@ -77,7 +77,7 @@ pub fn run(args: &PreviewArgs) -> Result<(), Failure> {
 }
 
 struct Studio<'a> {
-    args: &'a PreviewArgs,
+    args: &'a Arguments,
     options: &'a Options,
     baker: &'a Baker,
     cache: Option<&'a BakeCache>,
@@ -87,7 +87,8 @@ impl Studio<'_> {
     fn draw(&self) -> Result<(), Failure> {
         let start = Instant::now();
         let (mut graphs, mut failures) = (Vec::new(), Vec::new());
-        for Loaded { origin, graph, .. } in input::graphs(&self.args.inputs, &self.args.graph)? {
+        let for_nodes = self.args.nodes || self.options.node.is_some();
+        for Loaded { origin, graph, .. } in input::graphs_for(&self.args.inputs, &self.args.graph, for_nodes)? {
             match graph {
                 Ok(graph) => graphs.push((origin, graph)),
                 Err(failure) => failures.push(failure),
@@ -95,7 +96,7 @@ impl Studio<'_> {
         }
         Failure::gather(failures)?;
         let picture = match &graphs[..] {
-            _ if self.args.nodes || self.options.node.is_some() => self.nodes(&graphs)?,
+            _ if for_nodes => self.nodes(&graphs)?,
             [(origin, graph)] if self.args.columns.is_none() => {
                 let (size, width) =
                     (self.options.size.unwrap_or(graph.size()), self.args.width.unwrap_or(PORTRAIT_WIDTH));

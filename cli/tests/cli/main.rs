@@ -9,4 +9,5 @@ mod gpu;
 mod hostile_system;
 mod materials;
 mod preview;
+mod standard;
 mod support;

@@ -29,6 +29,7 @@ pub use definitions::{Alpha, AntiTiling, Bake, MaterialDefinition, MaterialLibra
 pub use input::{Input, Value, ValueType};
 pub use library::MaterialGraphLibrary;
 pub(crate) use lint::lints;
+pub use lower::live;
 pub(crate) use lower::{Wanted, lower, maps};
 pub use output::{PbrOutput, SurfaceOutput};
 pub use param::{Exposure, Param, ParamValue};
@@ -43,6 +44,8 @@ fn is_blank(name: &str) -> bool {
 }
 
 /// A place in a map or a list of named things, such as `nodes[height]`.
-fn keyed(collection: &str, key: &str) -> String {
-    format!("{collection}[{}]", crate::error::printable(key))
+pub fn keyed(collection: &str, key: &str) -> String {
+    // An inline node's id names every port on the way to it.
+    const LONGEST_KEY: usize = 500;
+    format!("{collection}[{}]", crate::error::printable_up_to(key, LONGEST_KEY))
 }
