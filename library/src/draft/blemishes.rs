@@ -41,5 +41,11 @@ pub(crate) fn crack_distance(cells: u32, seed: u32) -> Expr {
 
 /// Sand grains, within 0.17 of 0. A wave of a noise has finer detail than the noise's lattice.
 pub(crate) fn sand_grains(seed: u32) -> Expr {
-    (value([512, 512], 1, 0.5, seed) - 0.5) * 0.2 + (perlin([512, 512], 1, 0.5, seed + 1) * 3.0).sin() * 0.07
+    let grains = || value([512, 512], 1, 0.5, seed);
+    (grains() - 0.5) * 0.26 + (grains() * 17.0).sin() * 0.04
+}
+
+/// Fine lumps, mostly within 0.15 of 0. Only the coarsest octave would show a grid, so only it is Perlin.
+pub(crate) fn mottling(seed: u32) -> Expr {
+    perlin([64, 64], 1, 0.5, seed) * 0.36 + value([128, 128], 2, 0.8, seed + 1) * 0.3 - 0.33
 }

@@ -39,8 +39,8 @@ impl Laying {
         let (units, courses) = (f32::from(self.units), f32::from(self.courses));
         let wrap = |index: Wire, count: f32| index - (index / count).floor() * count;
 
-        let sag = (perlin([2, 2], 2, 0.5, seed) - 0.5) * 0.3 + (perlin([4, 8], 1, 0.5, seed + 2) - 0.5) * 0.1;
-        let level = g.node("level", down() * courses + sag + 0.5);
+        let sag = value([2, 4], 1, 0.5, seed) * 0.16 + value([8, 8], 1, 0.5, seed + 1) * 0.035;
+        let level = g.node("level", down() * courses + sag + 0.4);
         let course = g.node("course", wrap(g.node("count", level.floor()), courses));
         let run = g.node("run", across() * units + course * 0.5 + unit_id(0.0, course, seed + 3) * 0.22);
 

@@ -29,10 +29,11 @@ impl Host {
         let id = bare.extra(self.id);
 
         // Moss roots in the joints, and climbs from them on to the lowest and most porous faces.
-        let foothold = bare.height().remap(self.lee, [0.62, 0.12]) + id.stray(19, 0.08);
-        let habitat = g.node("habitat", 0.9.mix(foothold, bare.extra(self.faces)));
+        let foothold = bare.height().remap(self.lee, [0.7, 0.05]) + id.stray(19, 0.08);
+        let habitat = g.node("habitat", 0.92.mix(foothold, bare.extra(self.faces)));
         let growth = Subgraph::new("weathering:moss")
-            .param("amount", ParamValue::Float(0.9))
+            .param("amount", ParamValue::Float(1.0))
+            .param("softness", ParamValue::Float(0.2))
             .param("depth", ParamValue::Float(self.depth))
             .input("coverage", amount)
             .input("shelter", habitat)

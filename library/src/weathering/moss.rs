@@ -1,4 +1,4 @@
-//! Colonies of moss: cushions of small shoots, with a thin dark fringe.
+//! Colonies of moss: cushions of small shoots, inside a dark film of algae.
 
 use crate::draft::*;
 
@@ -15,36 +15,40 @@ pub(super) fn graph() -> MaterialGraph {
     let shelter = g.input("shelter", 0.5);
     let coverage = g.input("coverage", 1.0);
 
-    let dome = |cells, seed| Voronoi::new().period(cells).seed(seed).pow(2.0).remap([0.0, 0.6], [1.0, 0.0]);
-    let ragged = g.node("ragged", perlin([32, 32], 4, 0.8, 110) - 0.5);
-    let cushions = g.node("cushions", dome(64, 120) * 0.6 + perlin([16, 16], 3, 0.7, 130).ramp(0.35, 0.65) * 0.4);
-    let shoot = |seed| Voronoi::new().period(256).seed(seed).ramp(0.7, 0.05);
-    let leaves = g.node("leaves", (perlin([256, 256], 1, 0.5, 140) * 5.0).sin());
-    let shoots = g.node("shoots", (shoot(150).max(shoot(160) * 0.85) + leaves * 0.14).saturate());
+    let clumps = g.node("clumps", perlin([16, 16], 2, 0.8, 110) - 0.5);
+    let tufts = g.node("tufts", value([128, 128], 2, 0.9, 130) - 0.5);
+    let mounds = g.cells("mounds", 64, 120);
+    let from_crown = g.node("from_crown", mounds.distance() + tufts * 0.3);
+    let cushions = g.node("cushions", (1.0 - from_crown * from_crown * 1.5).saturate());
+    let stems = g.node("stems", value([256, 256], 1, 0.5, 150));
+    // Waves of two noises cross in specks that are finer than either's lattice.
+    let leaves = (value([256, 256], 1, 0.5, 140) * 3.0 + tufts * 3.0).sin() * (stems * 3.0 + from_crown * 2.0).sin();
+    let shoots = g.node("shoots", (leaves * 0.26 + tufts * 0.5 + stems * 0.6 + 0.2).saturate());
 
-    let colonies = g.node("colonies", perlin([4, 4], 4, 0.65, 100) - 0.5);
-    let vigour = g.node("vigour", colonies * 1.7 + ragged * 0.7 + cushions * 0.12 + shoots * 0.12 + 0.11);
+    let colonies = g.node("colonies", perlin([4, 4], 2, 0.7, 100) - 0.5);
+    let vigour = g.node("vigour", colonies * 1.15 + clumps * 0.55 + cushions * 0.12 + shoots * 0.13 + 0.07);
     let habitat = g.node("habitat", ((vigour + shelter * 0.6).saturate() * bias).saturate());
     let reach = g.node("reach", amount * coverage.saturate());
     let mask = g.node("mask", habitat.contour(reach, softness));
-    // A colony is a film at its rim, and thickens inwards.
-    let body = g.node("body", habitat.contour(reach, softness + 0.16).sqrt());
-    let pile = g.node("pile", cushions * 0.6 + shoots * 0.25 + ragged * 0.6 + 0.2);
+    let grown = g.node("grown", mask.ease(0.55, 0.9));
+    // A colony thickens inwards.
+    let body = g.node("body", habitat.contour(reach, softness + 0.14) * grown);
+    let pile = g.node("pile", (cushions * 0.42 + shoots * 0.24 + clumps * 1.1 + 0.34).saturate());
 
-    let fresh = perlin([8, 8], 4, 0.7, 170).remap([0.36, 0.64], [0.35, 1.0]);
-    let tips = g.node("tips", shoots.span(0.15, 1.0) * cushions.span(0.35, 1.0) * fresh);
-    let dried = g.node("dried", (perlin([8, 8], 5, 0.8, 180) + shoots * 0.04).remap([0.53, 0.66], [0.0, 0.85]));
-    let hue = [1.0; 3].mix([1.45, 0.72, 1.3], dried);
-    let green = g.node("green", (dark.mix(light, tips * body) * hue).saturate());
+    let health = g.node("health", value([8, 8], 3, 0.8, 170) + mounds.id() * 0.16 + tufts * 0.2);
+    let tips = shoots * shoots.span(0.6, 1.5) * cushions.span(0.4, 1.0) * (clumps + colonies * 0.5).remap([-0.15, 0.2], [0.35, 0.95]);
+    let tips = g.node("tips", tips);
+    let hue = health.colorize(&[(0.35, [0.8, 0.8, 1.9]), (0.55, [1.1, 0.9, 1.9]), (0.7, [1.4, 0.95, 1.6]), (0.85, [1.25, 0.62, 2.4])]);
+    let green = (dark.mix(light, (tips * body.span(0.45, 1.0)).saturate()) * hue).saturate();
+    let film = base_color.mix(base_color * [0.3, 0.36, 0.17] + dark * 0.4, mask.ramp(0.0, 0.7));
 
     g.finish(
         PbrOutput::new()
-            .base_color(base_color.mix(green, mask.sqrt()))
-            .roughness(roughness.mix(0.94, mask))
+            .base_color(film.mix(green, grown))
+            .roughness(roughness.mix(0.94, grown))
             .metallic(metallic * mask.invert())
-            .height((height + depth * body * pile.saturate()).min(height.max(1.0)))
+            .height((height + depth * body * pile * shelter.span(0.45, 1.0)).min(height.max(1.0)))
             .normal_strength(0.01)
-            .extra("mask", mask)
-            .extra("pile", pile.saturate()),
+            .extra("mask", mask),
     )
 }

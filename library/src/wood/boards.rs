@@ -21,7 +21,7 @@ impl Boards {
         let lattice = Subgraph::new("layouts:board-lattice")
             .param("split", ParamValue::Float(split))
             .param("joint_width", ParamValue::Float(joint_width))
-            .param("bevel", ParamValue::Float(0.0016));
+            .param("bevel", ParamValue::Float(0.0012));
         let layout = g.layer("layout", lattice);
         let mut timber = Subgraph::new("substances:timber");
         for name in ["unit_id", "local_u", "local_v", "length"] {
