@@ -1,3 +1,12 @@
 //! Steel, bare and coated.
 
-crate::folder! {}
+mod film;
+
+crate::folder! {
+    corrugated_steel,
+    hull_plating,
+    painted_metal,
+    rusted_steel,
+    steel,
+    tread_plate,
+}
