@@ -52,11 +52,7 @@ pub(crate) fn mottling([u, v]: [u32; 2], layers: u32, persistence: f32, seed: u3
 
 /// Sand grains, within 0.17 of 0. A wave of a noise has finer detail than the noise's lattice.
 pub(crate) fn sand_grains(seed: u32) -> Expr {
-    let grains = || value([512, 512], 1, 0.5, seed);
-    (grains() - 0.5) * 0.26 + (grains() * 17.0).sin() * 0.04
-}
-
-/// Fine lumps, mostly within 0.15 of 0. Only the coarsest octave would show a grid, so only it is Perlin.
-pub(crate) fn mottling(seed: u32) -> Expr {
-    perlin([64, 64], 1, 0.5, seed) * 0.36 + value([128, 128], 2, 0.8, seed + 1) * 0.3 - 0.33
+    // Read on the diagonal, so that its grid does not add to that of other noises.
+    let grains = || value([512, 512], 1, 0.5, seed).warp(vec2(down(), across().invert()), 1.0);
+    (grains() - 0.5) * 0.28 + (grains() * 11.0).sin() * 0.03
 }

@@ -7,7 +7,7 @@ pub(super) fn graph() -> MaterialGraph {
     let rows = g.count("rows", 8);
     let split = g.unit("split", 1.0);
     let [joint_width, bevel] = g.joint(0.0012, 0.0008);
-        let irregularity = g.unit("irregularity", 0.3);
+    let irregularity = g.unit("irregularity", 0.3);
 
     let level = g.node("level", down() * rows);
     let row = g.node("row", level.floor());
@@ -32,5 +32,13 @@ pub(super) fn graph() -> MaterialGraph {
     let mask = g.node("mask", face(edge_distance));
 
     let output = PbrOutput::new().extra("length", length).extra("end_mask", face(from_end).invert());
-    g.finish(output.extra("unit_id", id).extra("mask", mask).extra("joint_depth", mask.invert()).extra("edge_distance", edge_distance).extra("local_u", local_u).extra("local_v", local_v))
+    g.finish(
+        output
+            .extra("unit_id", id)
+            .extra("mask", mask)
+            .extra("joint_depth", mask.invert())
+            .extra("edge_distance", edge_distance)
+            .extra("local_u", local_u)
+            .extra("local_v", local_v),
+    )
 }

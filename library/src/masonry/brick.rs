@@ -2,7 +2,6 @@
 
 mod clay;
 
-
 use self::clay::Clay;
 use super::bond::Laying;
 use super::overgrown::Host;
@@ -12,7 +11,15 @@ const RELIEF: f32 = 40.0;
 /// Where the bricks' faces would be at a `relief_mm` of 0.
 const WALL: f32 = 14.0;
 
-pub(super) const HOST: Host = Host { key: "library:brick", relief_mm: RELIEF, occlusion_radius: 0.016, id: "brick_id", faces: "brick_mask", lee: [0.5, 0.66], depth: 0.22 };
+pub(super) const HOST: Host = Host {
+    key: "library:brick",
+    relief_mm: RELIEF,
+    occlusion_radius: 0.016,
+    id: "brick_id",
+    faces: "brick_mask",
+    lee: [0.5, 0.66],
+    depth: 0.28,
+};
 
 pub(super) fn graph() -> MaterialGraph {
     let g = Draft::new(HOST.key);
@@ -39,17 +46,20 @@ pub(super) fn graph() -> MaterialGraph {
     let laid = g.node("laid", (stand + WALL + clay.relief - arris - (chip * 0.55).min(5.5)).max(0.0));
 
     let shrunk = inside.ease(-7.0, 0.0) * mortar.shrinkage;
-    let pointing = fill * RELIEF + 0.5 + mortar.relief - rake * mortar.decay - shrunk;
+    let pointing = fill * RELIEF - 0.5 + mortar.relief - rake * mortar.decay - shrunk;
     let bed = g.node("bed", (pointing - (inside - 2.0).max(0.0) * 0.8).max(0.0));
     let gone = g.node("gone", id.roll(28).at_least(missing.invert()) * missing.at_least(1e-6));
     let hole = g.node("hole_mask", gone * (inside + mortar.relief * 2.0).ease(-3.0, 3.0));
     let whole = g.node("whole", laid.max(bed));
-    let height = g.node("height", (whole.mix(whole.min(mortar.relief * 1.5 + clay.cloud * 14.0 + 6.0), hole) / RELIEF).saturate());
+    let height = g.node(
+        "height",
+        (whole.mix(whole.min(mortar.relief * 1.5 + clay.cloud * 14.0 + 6.0), hole) / RELIEF).saturate(),
+    );
     let proud = g.node("proud", laid - bed);
     let brick = g.node("brick_mask", proud.ramp(0.0, 0.6) * gone.invert());
 
     let broken = g.node("broken", chip.ramp(0.5, 3.0));
-    let damp = g.node("damp", perlin([8, 2], 2, 0.8, 210) - 0.5);
+    let damp = g.node("damp", perlin([8, 4], 2, 0.9, 210) - 0.5);
     let near_joint = bond.inset.remap([10.0, 34.0], [0.15, 0.0]);
     let bloom = id.roll(18) * 0.2 + near_joint - damp * 0.6 + clay.cloud * 0.6 + clay.mottle * 1.3 + clay.grain * 0.9;
     let crust = g.node("lime", (bloom + 0.24).saturate().contour(lime, 0.5).smooth() * brick);
@@ -57,9 +67,10 @@ pub(super) fn graph() -> MaterialGraph {
     // Dirt lodges where the mortar has shrunk from the brick, and where it has washed out.
     let lodged = proud.abs().remap([0.0, 3.0], [0.6, 1.0]) * (rake * mortar.decay).remap([3.0, 12.0], [1.0, 0.65]);
     // The back of a gap is broken brick and old mortar, blackest in its corners.
-let back = clay.core.mix(mortar.color, (clay.cloud + clay.mottle).ramp(-0.02, 0.04)) * inside.remap([0.0, 30.0], [0.12, 0.3]);
-let mortar_color = (mortar.color * lodged).mix(back, hole);
-    let soot = g.node("soot", (damp + clay.mottle * 0.4).remap([-0.05, 0.25], [1.02, 0.66]));
+    let back = clay.core.mix(mortar.color, (clay.cloud + clay.mottle).ramp(-0.02, 0.04))
+        * inside.remap([0.0, 30.0], [0.12, 0.3]);
+    let mortar_color = (mortar.color * lodged).mix(back, hole);
+    let soot = g.node("soot", (damp + clay.mottle * 0.4).remap([-0.05, 0.25], [1.02, 0.74]));
 
     g.finish_at(
         [2.0; 2],
@@ -71,7 +82,6 @@ let mortar_color = (mortar.color * lodged).mix(back, hole);
             .occlusion(HOST.occlusion(height))
             .height(height)
             .extra("brick_id", id)
-
             .extra("brick_mask", brick)
             .extra("mortar_mask", brick.max(hole).invert())
             .extra("hole_mask", hole)

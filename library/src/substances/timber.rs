@@ -19,9 +19,9 @@ pub(super) fn graph() -> MaterialGraph {
     let id = board.id;
     let ripple = g.node("ripple", value([32, 64], 1, 0.5, 700) * 0.5 - 0.25);
     // A wave of a noise has finer detail than the noise's lattice.
-let cells = (value([32, 512], 1, 0.5, 731) * 2.0).sin();
-let fibre = g.node("fibre", value([16, 512], 1, 0.5, 730) * 0.64 + cells * 0.18 + 0.18);
-let [large, small] = [("large", 0, 19.0), ("small", 30, 10.0)].map(|(name, lot, radius)| {
+    let cells = (value([32, 512], 1, 0.5, 731) * 2.0).sin();
+    let fibre = g.node("fibre", value([16, 512], 1, 0.5, 730) * 0.64 + cells * 0.18 + 0.18);
+    let [large, small] = [("large", 0, 19.0), ("small", 30, 10.0)].map(|(name, lot, radius)| {
         let g = g.scoped(name);
         Knot::new(&g, &board, g.node("id", id.roll(lot)), knots, ripple * 7.0 + radius)
     });
@@ -33,7 +33,10 @@ let [large, small] = [("large", 0, 19.0), ("small", 30, 10.0)].map(|(name, lot, 
     let lengthwise = value([2, 64], 2, 0.3, 720).warp(vec2(id.roll(1), id.roll(2) - down()), 1.0);
     let sideways = g.node("sideways", board.y - large.parting - small.parting + id.stray(3, 52.0) + drift * 26.0);
     let taper = (board.along - 0.5) * board.length * board.taper * 0.001;
-let depth = g.node("depth", lengthwise * board.taper.abs().remap([0.0, 10.0], [40.0, 22.0]) + id.roll(4).span(25.0, 75.0) + taper);
+    let depth = g.node(
+        "depth",
+        lengthwise * board.taper.abs().remap([0.0, 10.0], [40.0, 22.0]) + id.roll(4).span(25.0, 75.0) + taper,
+    );
     let radius = g.node("radius", sideways.hypot(depth));
     let age = g.node("age", (radius + swell + ripple * 1.6 + fibre * 0.9) / id.roll(5).span(4.2, 7.0));
     // Good years and lean ones.
@@ -43,7 +46,6 @@ let depth = g.node("depth", lengthwise * board.taper.abs().remap([0.0, 10.0], [4
     // Where the face cuts the rings square they are too close to draw, and blend.
     let ring = (season * vigour).mix(0.32, (sideways.abs() / radius).remap([0.45, 1.0], [0.0, 0.55]));
 
-    
     let late = g.node("late", (ring * fibre.span(0.7, 1.3)).saturate());
     let streaks = id.own(value([4, 64], 2, 0.7, 740)).remap([0.15, 0.85], [0.84, 1.16]);
     let heart = (radius + drift * 60.0 + id.stray(6, 30.0)).ease(85.0, 55.0);
@@ -76,8 +78,8 @@ struct Board {
     length: Wire,
     width: Wire,
     /// How much nearer the pith its face gets in a metre.
-taper: Wire,
-/// From its centre line.
+    taper: Wire,
+    /// From its centre line.
     y: Wire,
 }
 
@@ -92,7 +94,7 @@ impl Board {
         Self {
             id: g.node("id", (id + unit_id(0.0, staves.floor(), 750) * laid.invert()).fract()),
             taper: g.node("taper", (id.roll(9).at_least(0.5) - 0.5) * id.roll(19).span(50.0, 130.0) * laid),
-along: g.node("along", across().mix(local_u, laid)),
+            along: g.node("along", across().mix(local_u, laid)),
             length: g.node("length", 1.0.mix(length, laid) * repeat * 1000.0),
             y: g.node("y", (staves.fract().mix(local_v, laid) - 0.5) * width),
             width,
@@ -117,13 +119,19 @@ impl Knot {
         let there = g.node("there", id.at_least(chance).invert());
         let x = g.node("x", ((board.along + id.roll(1).span(-0.38, 0.38)).fract() - 0.5) * board.length / radius);
         let y = g.node("y", (board.y + id.stray(2, 0.36) * board.width) / radius);
-        let from_pith = g.node("from_pith", (x * x * id.roll(6).span(0.35, 0.85) + y * y + x * y * id.stray(7, 0.4)).sqrt());
-        let crack = (x + y * id.stray(4, 1.5) + y * y * 0.5).abs().ramp(0.12, 0.0) * y.ramp(-0.1, 0.1) * id.roll(5) * 0.6;
-let wake = g.node("wake", there / (x * x * 0.045 + y * y * 0.4 + 1.0));
+        let from_pith =
+            g.node("from_pith", (x * x * id.roll(6).span(0.35, 0.85) + y * y + x * y * id.stray(7, 0.4)).sqrt());
+        let crack =
+            (x + y * id.stray(4, 1.5) + y * y * 0.5).abs().ramp(0.12, 0.0) * y.ramp(-0.1, 0.1) * id.roll(5) * 0.6;
+        let wake = g.node("wake", there / (x * x * 0.045 + y * y * 0.4 + 1.0));
         Self {
             core: g.node("core", from_pith.ramp(1.05, 0.9) * there),
             rim: g.node("rim", (from_pith - 1.0).abs().ramp(0.2, 0.03) * there * id.roll(3).span(0.3, 1.0)),
-            figure: g.node("figure", ((from_pith * 3.5 + x * 0.6).cos() * 0.1 + from_pith.remap([0.05, 0.4], [0.9, 0.4]) + crack) * from_pith.ramp(1.2, 1.1)),
+            figure: g.node(
+                "figure",
+                ((from_pith * 3.5 + x * 0.6).cos() * 0.1 + from_pith.remap([0.05, 0.4], [0.9, 0.4]) + crack)
+                    * from_pith.ramp(1.2, 1.1),
+            ),
             swell: g.node("swell", wake * wake * radius),
             parting: g.node("parting", wake * y * radius * 0.9),
         }

@@ -16,29 +16,39 @@ pub(super) fn graph() -> MaterialGraph {
     let coverage = g.input("coverage", 1.0);
 
     let clumps = g.node("clumps", perlin([16, 16], 2, 0.8, 110) - 0.5);
-    let tufts = g.node("tufts", value([128, 128], 2, 0.9, 130) - 0.5);
+    let tufts = g.node("tufts", perlin([128, 128], 1, 0.5, 130) * 1.3 - 0.65);
     let mounds = g.cells("mounds", 64, 120);
     let from_crown = g.node("from_crown", mounds.distance() + tufts * 0.3);
     let cushions = g.node("cushions", (1.0 - from_crown * from_crown * 1.5).saturate());
-    let stems = g.node("stems", value([256, 256], 1, 0.5, 150));
-    // Waves of two noises cross in specks that are finer than either's lattice.
-    let leaves = (value([256, 256], 1, 0.5, 140) * 3.0 + tufts * 3.0).sin() * (stems * 3.0 + from_crown * 2.0).sin();
-    let shoots = g.node("shoots", (leaves * 0.26 + tufts * 0.5 + stems * 0.6 + 0.2).saturate());
+    // From above, a shoot is a star of five leaves.
+    let stems = g.cells("stems", 256, 140);
+    let [x, y] = stems.outward();
+    let leaves = (y.atan2(x) * 5.0 + stems.random(0)).sin() * 0.45 + 1.0;
+    let star = (stems.distance() * leaves).ramp(0.85, 0.05);
+    let shoots = g.node("shoots", (star * stems.id().span(0.55, 1.1) + tufts * 0.4 + 0.1).saturate());
 
     let colonies = g.node("colonies", perlin([4, 4], 2, 0.7, 100) - 0.5);
     let vigour = g.node("vigour", colonies * 1.15 + clumps * 0.55 + cushions * 0.12 + shoots * 0.13 + 0.07);
     let habitat = g.node("habitat", ((vigour + shelter * 0.6).saturate() * bias).saturate());
     let reach = g.node("reach", amount * coverage.saturate());
     let mask = g.node("mask", habitat.contour(reach, softness));
-    let grown = g.node("grown", mask.ease(0.55, 0.9));
+    let grown = g.node("grown", mask.ease(0.5, 0.95));
     // A colony thickens inwards.
     let body = g.node("body", habitat.contour(reach, softness + 0.14) * grown);
     let pile = g.node("pile", (cushions * 0.42 + shoots * 0.24 + clumps * 1.1 + 0.34).saturate());
 
     let health = g.node("health", value([8, 8], 3, 0.8, 170) + mounds.id() * 0.16 + tufts * 0.2);
-    let tips = shoots * shoots.span(0.6, 1.5) * cushions.span(0.4, 1.0) * (clumps + colonies * 0.5).remap([-0.15, 0.2], [0.35, 0.95]);
+    let tips = shoots
+        * shoots.span(0.6, 1.5)
+        * cushions.span(0.4, 1.0)
+        * (clumps + colonies * 0.5).remap([-0.15, 0.2], [0.35, 0.95]);
     let tips = g.node("tips", tips);
-    let hue = health.colorize(&[(0.35, [0.8, 0.8, 1.9]), (0.55, [1.1, 0.9, 1.9]), (0.7, [1.4, 0.95, 1.6]), (0.85, [1.25, 0.62, 2.4])]);
+    let hue = health.colorize(&[
+        (0.35, [0.8, 0.8, 1.9]),
+        (0.55, [1.1, 0.9, 1.9]),
+        (0.7, [1.4, 0.95, 1.6]),
+        (0.85, [1.25, 0.62, 2.4]),
+    ]);
     let green = (dark.mix(light, (tips * body.span(0.45, 1.0)).saturate()) * hue).saturate();
     let film = base_color.mix(base_color * [0.3, 0.36, 0.17] + dark * 0.4, mask.ramp(0.0, 0.7));
 

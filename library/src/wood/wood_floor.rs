@@ -8,7 +8,7 @@ pub(super) fn graph() -> MaterialGraph {
     let varnish = g.unit("varnish", 0.8);
     let wear = g.unit("wear", 0.5);
 
-    let boards = Boards::new(&g, 0.8, 0.0004, [[0.39, 0.225, 0.1], [0.165, 0.068, 0.025], [0.04, 0.018, 0.008]]);
+    let boards = Boards::new(&g, 0.8, 0.0009, [[0.39, 0.225, 0.1], [0.165, 0.068, 0.025], [0.04, 0.018, 0.008]]);
     let Boards { layout, timber, id, .. } = &boards;
     let (face, late, fibre) = (layout.extra("mask"), timber.extra("late"), timber.extra("fibre"));
 
@@ -28,12 +28,16 @@ pub(super) fn graph() -> MaterialGraph {
     let coat = g.node("coat", varnish * scuffed.max(scratches).invert());
 
     let grimy = g.node("grimy", layout.extra("edge_distance").remap([0.0, 0.007], [0.72, 1.0]));
-    let bare = (timber.base_color() * [1.0; 3].mix([0.84, 0.82, 0.8], scuffed)).mix([0.36, 0.27, 0.17], scratches * 0.3);
+    let bare =
+        (timber.base_color() * [1.0; 3].mix([0.84, 0.82, 0.8], scuffed)).mix([0.36, 0.27, 0.17], scratches * 0.3);
     let wood = bare * [1.0; 3].mix([0.88, 0.74, 0.55], coat) * grimy * stain.invert() * dents.span(1.0, 0.4);
     let gloss = trodden.span(0.2, 0.28) + id.stray(16, 0.03) + fibre * 0.06;
 
     let cup = boards.off_centre().ease(0.0, 160.0) * 2.0 * id.roll(17).span(-0.008, 0.03);
-    let top = timber.height().mix(0.5, coat * 0.6) + cup + id.stray(18, 0.012) - scratches * 0.008 - dents * 0.05 - nail * 0.012;
+    let top = timber.height().mix(0.5, coat * 0.6) + cup + id.stray(18, 0.012)
+        - scratches * 0.008
+        - dents * 0.05
+        - nail * 0.012;
     let height = g.node("height", 0.36.mix(top, face));
 
     g.finish_at(

@@ -23,7 +23,7 @@ impl Clay {
         let (g, id) = (g.scoped("clay"), bond.id);
         let cloud = g.node("cloud", id.own(perlin([16, 16], 2, 0.6, 50)) - 0.5);
         let folds = g.node("folds", id.own(perlin([16, 64], 1, 0.5, 60)) - 0.5);
-        let mottle = g.node("mottle", mottling(70));
+        let mottle = g.node("mottle", mottling([64, 64], 2, 0.4, 70) * 0.7);
         let grain = g.node("grain", sand_grains(80));
 
         // Clay thrown into a sanded mould folds over on itself.
@@ -32,7 +32,11 @@ impl Clay {
         let voids = g.spots("voids", [128, 128], 90);
         let pits = g.node("pits", voids.cones(id.roll(2).span(0.04, 0.4), mottle + grain * 2.0 + 0.1).ramp(0.0, 0.3));
         let pores = g.node("pores", (grain + mottle * 0.55 - id.roll(19) * 0.05).ramp(-0.13, -0.2));
-let frost = cloud + mottle * 0.7 + grain * 0.1 + id.roll(3).ramp(0.55, 1.0) * 0.17 + bond.inset.remap([14.0, 40.0], [0.04, 0.0]);
+        let frost = cloud
+            + mottle * 0.7
+            + grain * 0.1
+            + id.roll(3).ramp(0.55, 1.0) * 0.17
+            + bond.inset.remap([14.0, 40.0], [0.04, 0.0]);
         let frost = g.node("frost", frost);
         let flaked = g.node("flaked", frost.ramp(0.2, 0.215));
 
@@ -53,13 +57,16 @@ let frost = cloud + mottle * 0.7 + grain * 0.1 + id.roll(3).ramp(0.55, 1.0) * 0.
             (1.0, [0.045, 0.032, 0.032]),
         ]);
         let batch = [0.95, 0.9, 0.92].mix([1.05, 1.22, 1.15], id.roll(8));
-        let core = g.node("core", [0.33, 0.115, 0.058].mix([0.2, 0.065, 0.04], id) * (mottle * 1.6 + grain * 1.6 + 1.0));
-        let sanded = (folds * 0.4 - cloud * 0.4 + mottle + grain * 0.8 + id.roll(9) * 0.12).remap([0.05, 0.38], [0.0, 0.5]);
+        let core =
+            g.node("core", [0.33, 0.115, 0.058].mix([0.2, 0.065, 0.04], id) * (mottle * 1.6 + grain * 1.6 + 1.0));
+        let sanded =
+            (folds * 0.4 - cloud * 0.4 + mottle + grain * 0.8 + id.roll(9) * 0.12).remap([0.05, 0.38], [0.0, 0.5]);
         let color = (fired * batch * (grain * 1.8 + 1.0)).mix([0.3, 0.2, 0.14], sanded).mix(core, flaked * 0.7);
         // A few of the voids still hold the lump of lime that made them.
         let filling = [0.035, 0.018, 0.014].mix([0.5, 0.42, 0.32], voids.id.roll(2).at_least(0.85));
         let color = g.node("color", (color * creases.max(pores).span(1.0, 0.5)).mix(filling, pits * 0.75));
-        let roughness = g.node("roughness", (heat.remap([0.4, 1.0], [0.86, 0.66]) + grain * 0.25).mix(0.94, flaked.max(pits)));
+        let roughness =
+            g.node("roughness", (heat.remap([0.4, 1.0], [0.86, 0.66]) + grain * 0.25).mix(0.94, flaked.max(pits)));
         Self { color, core, roughness, relief, flaked, cloud, mottle, grain }
     }
 }
