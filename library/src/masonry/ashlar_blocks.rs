@@ -26,23 +26,25 @@ pub(super) fn graph() -> MaterialGraph {
     // The chisel's strokes run square to the nearest edge.
     let along = blocks.x.mix(blocks.y, (blocks.x.abs() - 150.0).at_least(blocks.y.abs()));
     let strokes = g.node("strokes", (along / 14.0 + lumps * 3.0 + picks).sin() * margin);
-    let dressing = g.node("dressing", picks * id.roll(9).span(3.5, 6.5) * field.span(0.25, 1.0));
+    let dressing = g.node("dressing", picks * field.span(0.25, 1.0) * id.roll(9).span(3.5, 6.5));
 
     let chips = g.node("chips", ((lumps + picks * 0.08 - 0.06) * 170.0 + 14.0 - blocks.inset).ramp(0.0, 16.0));
     let chamfer = inset.remap([4.0, 18.0], [9.0, 0.0]).max(chips * (picks * 4.0 + 5.5));
-    let face = (stone.height() + 0.2) * RELIEF + blocks.lean(1.0, 3.0) + field * (lumps * 7.0 + 1.2) + dressing + strokes * 0.2 + sand * 0.9;
-    let height = g.node("height", ((picks * 4.0 + 2.0).mix(face - chamfer, blocks.mask()) / RELIEF).saturate());
+    // What `variation` leaves alone is summed first, so that a live shader reads it from one texture.
+ let carved = field * (lumps * 7.0 + 1.2) + strokes * 0.2 + sand * 0.9 - chamfer;
+ let face = (stone.height() + 0.2) * RELIEF + blocks.lean(1.0, 3.0) + dressing + carved;
+    let height = g.node("height", ((picks * 4.0 + 2.0).mix(face, blocks.mask()) / RELIEF).saturate());
 
     // Rain leaves each bed joint in the same places, and carries its dirt down the block below.
     let runs = g.node("runs", mottling([16, 2], 3, 0.6, 740) + lumps * 0.35 + picks * 0.25 + 0.5);
     let rain = g.node("rain", (runs - blocks.y * 0.0005 + id.stray(11, 0.05)).ease(0.47, 0.8));
     let dirt = (inset + lumps * 40.0).ease(16.0, 0.0) * 0.4;
     let quarry = id.roll(8).colorize(&[(0.0, [0.76, 0.765, 0.77]), (0.5, [1.0; 3]), (1.0, [1.24, 1.2, 1.12])]);
-    let worked = 1.0 + sand + dressing * 0.17 + strokes * 0.035 + margin * 0.1 + chips * 0.22 + lumps * 0.55;
-    let weathered = quarry * worked * dirt.invert() * [1.0; 3].mix([0.52, 0.51, 0.47], rain);
+    let worked = (1.0 + sand + strokes * 0.035 + margin * 0.1 + chips * 0.22 + lumps * 0.55) * dirt.invert();
+    let weathered = quarry * (worked + dressing * 0.17) * [1.0; 3].mix([0.52, 0.51, 0.47], rain);
     let lichen = g.spots("lichen", [32, 32], 750).cones(runs.remap([0.48, 0.6], [0.0, 0.3]), picks.abs() * 4.0);
     let skin = (stone.base_color() * weathered * 2.0 * color).mix([0.42, 0.44, 0.37], lichen.ramp(0.0, 0.2) * 0.6);
-    let mortar = [0.075, 0.07, 0.058].mix([0.03, 0.035, 0.022], runs.ramp(0.4, 0.6)) * (picks * 1.5 + sand * 3.0 + 1.0);
+    let mortar = runs.remap([0.4, 0.6], [1.0, 0.45]) * (picks * 1.5 + sand * 3.0 + 1.0) * [0.075, 0.071, 0.056];
 
     let output = PbrOutput::new()
         .base_color(mortar.mix(skin, blocks.mask()).saturate())
