@@ -4,7 +4,7 @@ use crate::draft::*;
 
 pub(super) fn graph() -> MaterialGraph {
     let g = Draft::new("layouts:lapped-courses");
-        let (columns, rows) = (g.count("columns", 16), g.count("rows", 12));
+    let (columns, rows) = (g.count("columns", 16), g.count("rows", 12));
     let taper = g.float("taper", 0.035, 0.0..=0.2);
     let irregularity = g.unit("irregularity", 0.6);
 

@@ -4,10 +4,10 @@ use crate::draft::*;
 
 pub(super) fn graph() -> MaterialGraph {
     let g = Draft::new("layouts:slab-lattice");
-        let (columns, rows) = (g.count("columns", 4), g.count("rows", 4));
+    let (columns, rows) = (g.count("columns", 4), g.count("rows", 4));
     let offset = g.unit("offset", 0.0);
     let [joint_width, bevel] = g.joint(0.004, 0.0015);
-        let irregularity = g.unit("irregularity", 0.3);
+    let irregularity = g.unit("irregularity", 0.3);
 
     let course = g.node("course", down() * rows);
     let row = g.node("row", course.floor());
@@ -24,7 +24,9 @@ pub(super) fn graph() -> MaterialGraph {
     let from_side = g.node("from_side", inset(x, id.stray(11, 0.002) + y * skew, columns));
     let from_bed = g.node("from_bed", inset(y, id.stray(12, 0.002) - x * skew, rows));
     let rounded = SdfCombine::new(SdfOp::Union, from_side, from_bed).smooth(0.004);
-    let worn = from_side.min(from_bed).mix(expr(rounded) - mottling([32, 32], 2, 0.5, 110).ramp(-0.1, 0.2) * 0.002, irregularity);
+    let worn = from_side
+        .min(from_bed)
+        .mix(expr(rounded) - mottling([32, 32], 2, 0.5, 110).ramp(-0.1, 0.2) * 0.002, irregularity);
     let edge_distance = g.node("edge_distance", worn.max(0.0));
     let mask = g.node("mask", ((edge_distance - joint_width * 0.5) / bevel).smooth());
 

@@ -3,7 +3,8 @@
 use super::slabs::Lattice;
 use crate::draft::*;
 
-const COURSES: Lattice = Lattice { tile_mm: 2000.0, columns: 5, rows: 14, offset: 0.5, joint: 10.0, bevel: 14.0, irregularity: 1.0 };
+const COURSES: Lattice =
+    Lattice { tile_mm: 2000.0, columns: 5, rows: 14, offset: 0.5, joint: 10.0, bevel: 14.0, irregularity: 1.0 };
 const RELIEF: f32 = 35.0;
 
 pub(super) fn graph() -> MaterialGraph {
@@ -23,7 +24,8 @@ pub(super) fn graph() -> MaterialGraph {
     let from_elbow = ((along + 0.9) * (along + 0.9) + athwart * athwart).sqrt();
     let arc = g.node("arc", from_elbow + crumb * 0.07 + swell * 0.4);
     let pressed = g.node("pressed", (hands.edge() + crumb * 0.15).ease(0.0, 0.2) * eroded.invert());
-    let fingers = g.node("fingers", ((arc * 9.0).sin() + (arc * 23.0).sin() * 0.4) * pressed * hands.id().span(0.3, 1.0));
+    let fingers =
+        g.node("fingers", ((arc * 9.0).sin() + (arc * 23.0).sin() * 0.4) * pressed * hands.id().span(0.3, 1.0));
 
     let bricks = COURSES.lay(&g);
     let joints = g.node("joints", (bricks.inset + crumb * 45.0).ease(20.0, 3.0));
@@ -31,7 +33,7 @@ pub(super) fn graph() -> MaterialGraph {
 
     let chaff = Scratches::new().count(2304).length(0.022).width(0.0008).seed(1050);
     let exposed = (crumb + swell * 0.4 + eroded * 0.08).ramp(-0.03, 0.14);
-    let straw = g.node("straw", expr(chaff) * exposed);
+    let straw = g.node("straw", expr(chaff) * exposed * sand.remap([-0.3, 0.2], [0.55, 1.0]));
     let stones = g.spots("stone", [64, 64], 1060);
     let pebbles = g.node("pebbles", stones.cones(eroded.span(0.06, 0.3), sand.abs()).ramp(0.0, 0.5).sqrt());
     let shrunk = (swell + repair * 0.15 + crumb * 0.4).ramp(0.0, 0.14) * eroded.invert();
@@ -52,7 +54,7 @@ pub(super) fn graph() -> MaterialGraph {
         [2.0; 2],
         RELIEF,
         PbrOutput::new()
-            .base_color(mud.mix(gravel, pebbles * 0.8).mix([0.62, 0.49, 0.24], straw * 0.8).saturate())
+            .base_color(mud.mix(gravel, pebbles * 0.8).mix([0.6, 0.46, 0.23], straw * 0.8).saturate())
             .roughness((0.94 - pressed * 0.05 - runs * 0.08 + sand * 0.06).mix(0.62, straw.max(pebbles * 0.6)))
             .occlusion(height.occlusion_at(0.0175, 0.012))
             .height(height),

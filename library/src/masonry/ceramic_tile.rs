@@ -4,12 +4,13 @@ use super::slabs::Lattice;
 use crate::draft::*;
 
 /// 250 mm from joint to joint, and all but true.
-const TILES: Lattice = Lattice { tile_mm: 1000.0, columns: 4, rows: 4, offset: 0.0, joint: 2.0, bevel: 1.0, irregularity: 0.1 };
+const TILES: Lattice =
+    Lattice { tile_mm: 1000.0, columns: 4, rows: 4, offset: 0.0, joint: 2.0, bevel: 1.0, irregularity: 0.1 };
 
 pub(super) fn graph() -> MaterialGraph {
     let g = Draft::new("library:ceramic-tile");
     let color = g.color("color", [0.72, 0.715, 0.69]);
-        let (glaze, grime) = (g.unit("glaze", 1.0), g.unit("grime", 0.4));
+    let (glaze, grime) = (g.unit("glaze", 1.0), g.unit("grime", 0.4));
 
     let tiles = TILES.lay(&g);
     let id = tiles.id;

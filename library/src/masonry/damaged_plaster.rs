@@ -15,7 +15,7 @@ pub(super) fn graph() -> MaterialGraph {
     let sand = g.node("sand", sand_grains(910) * 3.0);
     let damp = g.node("damp", perlin([4, 4], 2, 0.55, 921) - 0.5);
     let plates = Voronoi::new().period(16).seed(930);
- let wander = g.node("wander", mottling([32, 32], 2, 0.4, 935));
+    let wander = g.node("wander", mottling([32, 32], 2, 0.4, 935));
     let broken = |output| plates.clone().output(output).warp(vec2(ragged, wander), 0.04);
     let plate = g.node("plate", broken(VoronoiOutput::Cell));
     let grip = g.node("grip", (damp * 1.6 + plate * 0.13 + ragged * 0.13 + 0.46).remap([0.0, 1.0], [0.04, 0.96]));
@@ -39,7 +39,8 @@ pub(super) fn graph() -> MaterialGraph {
     let stained = finish.base_color() * [1.0; 3].mix([0.76, 0.725, 0.65], tide) * fissures.span(1.0, 0.4);
 
     g.finish_at(
-        [2.0; 2], HOST.relief_mm,
+        [2.0; 2],
+        HOST.relief_mm,
         PbrOutput::new()
             .base_color(bared.mix(sandy, undercoat).mix(stained, remaining))
             .roughness(brick.roughness().mix(0.96, undercoat).mix(finish.roughness(), remaining))

@@ -4,7 +4,8 @@ use super::formwork::{Ties, grey_cement};
 use super::slabs::Lattice;
 use crate::draft::*;
 
-const PANELS: Lattice = Lattice { tile_mm: 2000.0, columns: 2, rows: 2, offset: 0.0, joint: 1.0, bevel: 4.0, irregularity: 0.12 };
+const PANELS: Lattice =
+    Lattice { tile_mm: 2000.0, columns: 2, rows: 2, offset: 0.0, joint: 1.0, bevel: 4.0, irregularity: 0.12 };
 
 pub(super) fn graph() -> MaterialGraph {
     let g = Draft::new("library:formed-concrete");
@@ -19,7 +20,8 @@ pub(super) fn graph() -> MaterialGraph {
 
     // Where a seam leaked, it has a dark and sandy border.
     let leak = g.node("leak", value([16, 16], 1, 0.5, 620).ramp(0.35, 0.95));
-    let border = g.node("border", ((panels.inset + ragged * 30.0) / leak.span(10.0, 55.0)).ease(1.0, 0.0) * leak.span(0.3, 1.0));
+    let border =
+        g.node("border", ((panels.inset + ragged * 30.0) / leak.span(10.0, 55.0)).ease(1.0, 0.0) * leak.span(0.3, 1.0));
     let spalls = (panels.inset - ragged * leak * 45.0).ramp(4.0, 1.0);
     let seam = g.node("seam", panels.mask().invert().max(spalls));
     let seams = g.node("seams", seam * seam_strength);
@@ -39,7 +41,9 @@ pub(super) fn graph() -> MaterialGraph {
         20.0,
         PbrOutput::new()
             .base_color((cement.base_color() * 2.0 * color * tone).saturate())
-            .roughness((cement.roughness() - 0.08 + panels.id.stray(5, 0.05)).mix(0.92, (border * seam_strength).max(ties)))
+            .roughness(
+                (cement.roughness() - 0.08 + panels.id.stray(5, 0.05)).mix(0.92, (border * seam_strength).max(ties)),
+            )
             .occlusion(height.occlusion_at(0.01, 0.012))
             .height(height)
             .extra("seams", seams)

@@ -3,7 +3,8 @@
 use super::slabs::Lattice;
 use crate::draft::*;
 
-const FLAGS: Lattice = Lattice { tile_mm: 2000.0, columns: 4, rows: 4, offset: 0.0, joint: 10.0, bevel: 5.0, irregularity: 0.7 };
+const FLAGS: Lattice =
+    Lattice { tile_mm: 2000.0, columns: 4, rows: 4, offset: 0.0, joint: 10.0, bevel: 5.0, irregularity: 0.7 };
 
 pub(super) fn graph() -> MaterialGraph {
     let g = Draft::new("library:paving-slabs");
@@ -21,7 +22,9 @@ pub(super) fn graph() -> MaterialGraph {
 
     // The stone was split along its beds, and keeps the edges of a few of them as low steps.
     let ragged = g.node("ragged", mottling([16, 16], 3, 0.7, 800));
-    let grit = g.node("grit", (perlin([256, 256], 1, 0.5, 820) * 3.0 + ragged * 4.0).sin() * 0.4 + 0.5);
+    // Waves of two noises cross in grains that are finer than the 256 cells of either.
+    let wave = |seed| (perlin([256, 256], 1, 0.5, seed) * 3.5).sin();
+    let grit = g.node("grit", wave(820) * wave(821) * 0.5 + 0.5);
     let cleft = g.node("cleft", id.own(perlin([4, 4], 2, 0.45, 810)) - 0.5);
     let bed = g.node("bed", (cleft + ragged * 0.2) * 7.0 + flags.x * id.stray(8, 0.005) + flags.y * id.stray(9, 0.005));
     let riser = g.node("riser", bed.fract().ease(0.0, 0.12));
@@ -29,10 +32,12 @@ pub(super) fn graph() -> MaterialGraph {
 
     // The odd flag has cracked across.
     let line = flags.x * id.roll(11).cos() + flags.y * id.roll(11).sin() + cleft * 170.0 + ragged * 40.0;
-    let crack = g.node("crack", ((line + id.stray(12, 150.0)).abs() + grit * 1.2).ease(3.8, 0.8) * 0.06.at_least(id.roll(18)));
+    let crack =
+        g.node("crack", ((line + id.stray(12, 150.0)).abs() + grit * 1.2).ease(3.8, 0.8) * 0.06.at_least(id.roll(18)));
     let chips = g.node("chips", (flags.inset - ragged * 50.0 - cleft * 25.0).ease(9.0, 2.0));
     let arris = flags.inset.ease(18.0, 3.0) * 0.07;
-    let face = stone.height() + 0.14 + flags.lean(0.04, 0.24) + (terrace - bed * 0.75) * 0.075 + ragged * 0.06 + grit * 0.008;
+    let face =
+        stone.height() + 0.14 + flags.lean(0.04, 0.24) + (terrace - bed * 0.75) * 0.075 + ragged * 0.06 + grit * 0.008;
     let worn = face - arris - chips * 0.08 - crack * 0.16;
     let height = g.node("height", (ragged * 0.4 + grit * 0.08 + 0.28).mix(worn, flags.mask()));
 
@@ -40,7 +45,7 @@ pub(super) fn graph() -> MaterialGraph {
     let damp = g.node("damp", perlin([4, 4], 2, 0.7, 830) + ragged * 0.7 + grit * 0.07 - 0.035);
     let grime = g.node("grime", (damp + flags.inset.ease(70.0, 0.0) * 0.16).ease(0.48, 0.85));
     let quarry = id.roll(13).colorize(&[(0.0, [0.82, 0.83, 0.87]), (0.5, [1.0; 3]), (1.0, [1.14, 1.06, 0.93])]);
-    let layers = 1.0 + (terrace * 0.37).sin() * 0.07 - riser * riser.invert() * 0.45 + (grit - 0.5) * 0.16;
+    let layers = 1.0 + (terrace * 0.37).sin() * 0.07 - riser * riser.invert() * 0.45 + (grit - 0.5) * 0.26;
     let spots = g.spots("stain", [32, 32], 840);
     let stains = spots.cones(0.09, ragged.abs() * 3.0).ramp(0.0, 0.15) * spots.id.roll(3).span(-0.45, 0.3);
     let flag = stone.base_color() * quarry * (layers + stains) * [1.0; 3].mix([0.52, 0.54, 0.5], grime);
@@ -53,7 +58,7 @@ pub(super) fn graph() -> MaterialGraph {
         .param("depth", ParamValue::Float(0.2))
         .param("light_color", ParamValue::Color([0.15, 0.175, 0.03]))
         // The occlusion has this plane already, and reading it saves computing the flags again.
-.input("height", g.node("laid", Buffer::new(height)))
+        .input("height", g.node("laid", Buffer::new(height)))
         .input("base_color", g.node("bare", soil.mix(flag * tint, solid).saturate()))
         .input("roughness", g.node("dry", 0.95.mix(stone.roughness() + grime * 0.1, solid).min(1.0)))
         .input("shelter", near_joint)

@@ -4,7 +4,8 @@ use super::formwork::{Ties, grey_cement};
 use super::slabs::Lattice;
 use crate::draft::*;
 
-const BOARDS: Lattice = Lattice { tile_mm: 3800.0, columns: 2, rows: 24, offset: 0.375, joint: 1.0, bevel: 7.0, irregularity: 0.15 };
+const BOARDS: Lattice =
+    Lattice { tile_mm: 3800.0, columns: 2, rows: 24, offset: 0.375, joint: 1.0, bevel: 7.0, irregularity: 0.15 };
 /// Where the slab ends, in UV.
 const SLAB: f32 = 2.0 / 24.0;
 
@@ -33,7 +34,10 @@ pub(super) fn graph() -> MaterialGraph {
     let leached = g.node("leached", (strips - (v - SLAB) * 0.32).ramp(0.5, 0.68) * wall);
     let lime = g.node("lime", leached.max(holes.drip * holes.id * 0.7) * ragged.remap([-0.15, 0.15], [0.5, 1.0]));
     let recesses = groove.max(holes.mask).max(fins * 0.6).max(holes.halo * 0.3).span(1.0, 0.35);
- let cast = g.node("cast", (1.0 + boards.id.stray(3, 0.16) * wall + grain * 0.35 + ragged * 0.6 + wall.span(0.5, 0.0)) * recesses);
+    let cast = g.node(
+        "cast",
+        (1.0 + boards.id.stray(3, 0.16) * wall + grain * 0.35 + ragged * 0.6 + wall.span(0.5, 0.0)) * recesses,
+    );
     let washed = strips.remap([0.35, 0.65], [1.2, 1.55]);
     let concrete = (cement.base_color() * (cast * washed * 2.0) * color).mix([0.2, 0.195, 0.18], lime * 0.42);
 

@@ -3,7 +3,8 @@
 use super::slabs::Lattice;
 use crate::draft::*;
 
-const PANELS: Lattice = Lattice { tile_mm: 2000.0, columns: 5, rows: 6, offset: 0.5, joint: 1.2, bevel: 2.8, irregularity: 0.08 };
+const PANELS: Lattice =
+    Lattice { tile_mm: 2000.0, columns: 5, rows: 6, offset: 0.5, joint: 1.2, bevel: 2.8, irregularity: 0.08 };
 
 pub(super) fn graph() -> MaterialGraph {
     let g = Draft::new("library:stone-cladding");

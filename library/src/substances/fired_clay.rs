@@ -21,14 +21,14 @@ pub(super) fn graph() -> MaterialGraph {
     let flame = g.node("flame", id.own(perlin([16, 8], 2, 0.6, 500)) - 0.5);
     let mottle = g.node("mottle", mottling([64, 64], 2, 0.8, 510));
     let drag = g.node("drag", value([512, 32], 1, 0.5, 520) - 0.5);
-    let sand = g.node("sand", value([512, 512], 1, 0.5, 530) - 0.5);
+    let sand = g.node("sand", sand_grains(530) * 3.0);
     let heat = g.node("heat", id.span(0.08, 0.92) + flame * 0.55 + mottle * 0.4);
 
     let pits = g.node("pits", g.spots("pit", [128, 128], 540).cones(0.12, sand.abs() + 0.25).ramp(0.0, 0.25));
     let specks = g.node("specks", g.spots("speck", [256, 256], 541).cones(0.07, 0.15).ramp(0.0, 0.25));
-    let tone = (1.0 + id.stray(3, 0.1) * variety + (mottle * 0.35 + drag * 0.11 + sand * 0.16)) * pits.span(1.0, 0.45);
+    let tone = (1.0 + id.stray(3, 0.1) * variety + (mottle * 0.35 + drag * 0.11 + sand * 0.24)) * pits.span(1.0, 0.45);
     let body = color * [1.0; 3].mix(heat.colorize(&FIRING), variety) * tone;
-    let height = g.node("height", 0.5 + flame * 0.1 + mottle * 0.07 + drag * 0.015 + sand * 0.02 - pits * 0.08);
+    let height = g.node("height", 0.5 + flame * 0.1 + mottle * 0.07 + drag * 0.015 + sand * 0.016 - pits * 0.08);
 
     g.finish_at(
         [2.9; 2],

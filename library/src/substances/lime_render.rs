@@ -27,7 +27,6 @@ pub(super) fn graph() -> MaterialGraph {
     let texture = (lumps + trowel * 0.05).mix(trowel * 0.022 + sand * 0.007, skim);
     let height = g.node("height", 0.5 + (throw - 0.5) * skim.span(0.3, 0.08) + texture - voids * 0.1);
 
-    
     let dust = (raised - 0.6) * 0.1 + sand * 0.1;
     let tone = (1.0 + wash * skim.span(0.42, 0.24) + dust.mix(trowel * 0.06 + sand * 0.03, skim)) * (1.0 - voids * 0.4);
     let roughness = raised.span(0.93, 0.82).mix(0.66 - trowel * 0.14, skim) + sand * 0.06;
