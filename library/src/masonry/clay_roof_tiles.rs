@@ -11,11 +11,10 @@ pub(super) fn graph() -> MaterialGraph {
     let clay = g.layer("clay", Subgraph::new("substances:fired-clay").input("unit_id", id));
 
     let ragged = g.node("ragged", mottling([32, 32], 3, 1.0, 1200));
+    let sand = g.node("sand", sand_grains(1205));
     let damp = g.node("damp", perlin([8, 4], 2, 0.7, 1210) - 0.5);
     let chips = g.node("chips", (along + ragged * 0.3 + id.stray(8, 0.05)).ramp(0.99, 1.05));
     let height = g.node("height", (roof.extra("profile") + (clay.height() - 0.5) * 0.2 - chips * 0.03).saturate());
-
-    let sand = g.node("sand", sand_grains(1205));
 
     // Soot lies where the rain runs, and under each lip where it cannot reach.
     let sheltered = g.node("sheltered", arch.ease(0.6, 0.0) * 0.55 + along.ease(0.2, 0.0) * 0.5);

@@ -2,16 +2,6 @@
 
 use crate::draft::*;
 
-/// Factors on the colour, from overburnt to underfired.
-const FIRING: [(f32, [f32; 3]); 6] = [
-    (0.0, [0.36, 0.46, 0.66]),
-    (0.16, [0.66, 0.62, 0.68]),
-    (0.36, [0.88, 0.8, 0.78]),
-    (0.55, [1.0, 1.04, 1.0]),
-    (0.8, [1.1, 1.36, 1.3]),
-    (1.0, [1.18, 2.0, 2.3]),
-];
-
 pub(super) fn graph() -> MaterialGraph {
     let g = Draft::new("substances:fired-clay");
     let color = g.color("color", [0.50, 0.175, 0.088]);
@@ -41,3 +31,13 @@ pub(super) fn graph() -> MaterialGraph {
             .height(height),
     )
 }
+
+/// Factors on the colour, from overburnt to underfired.
+const FIRING: [(f32, [f32; 3]); 6] = [
+    (0.0, [0.36, 0.46, 0.66]),
+    (0.16, [0.66, 0.62, 0.68]),
+    (0.36, [0.88, 0.8, 0.78]),
+    (0.55, [1.0, 1.04, 1.0]),
+    (0.8, [1.1, 1.36, 1.3]),
+    (1.0, [1.18, 2.0, 2.3]),
+];
