@@ -10,7 +10,7 @@ use std::sync::Arc;
 use serde::{Serialize, Serializer};
 
 pub(super) use self::infer::{Instance, Tiling};
-pub(super) use self::structure::Wire;
+pub(super) use self::structure::{Structure, Wire};
 use super::{MaterialGraph, MaterialGraphLibrary, Param, Period, Signal};
 use crate::{GraphError, GraphWarning};
 
