@@ -36,6 +36,11 @@ impl Cells {
         self.draft.node("edge", self.voronoi.clone().output(VoronoiOutput::Edge))
     }
 
+    /// A round grain in each cell, from -1 to 1 on a ground of 0. Unlike noise, it stays sharp in a large bake.
+    pub fn grains(&self) -> Expr {
+        self.distance().ramp(0.6, 0.3) * self.id().span(-1.0, 1.0)
+    }
+
     /// The way from the cell's point to here, across and down.
     pub fn outward(&self) -> [Wire; 2] {
         let g = &self.draft;

@@ -26,9 +26,9 @@ pub(super) fn graph() -> MaterialGraph {
     let coating =
         pane.roll(3).colorize(&[(0.0, [0.035, 0.075, 0.115]), (0.8, [0.055, 0.11, 0.155]), (1.0, [0.06, 0.135, 0.16])]);
     let seen = (coating * dim.span(0.65, 1.15)).mix([0.2, 0.24, 0.26], blinds * 0.7);
-    let vision = Finish::new(seen * tint, grime.span(0.04, 0.14), 0.5, bow * 0.11 + 0.3);
+    let vision = Finish::dyed(seen, grime.span(0.04, 0.14), 0.5, bow * 0.11 + 0.3);
     let panel = cell_ids([16, 1], 91).span(0.9, 1.1) * [0.025, 0.045, 0.065];
-    let panel = Finish::new(panel.mix([0.09, 0.095, 0.095], grime * 0.4) * tint, grime.span(0.14, 0.35), 0.5, 0.32);
+    let panel = Finish::dyed(panel.mix([0.09, 0.095, 0.095], grime * 0.4), grime.span(0.14, 0.35), 0.5, 0.32);
     let anodised = value([32, 32], 1, 0.5, 101).span(0.9, 1.1) * [0.5, 0.515, 0.53];
     let cap = pen.fill(0.085 - off_grid(pen.x, 4.0)).span(0.72, 0.98);
 
@@ -36,5 +36,5 @@ pub(super) fn graph() -> MaterialGraph {
         .lay(spandrel, panel)
         .lay(gasket, Finish::new([0.02; 3], 0.7, 0.0, 0.34))
         .lay(frame, Finish::new(anodised, grime.span(0.4, 0.55), 1.0, cap));
-    wall.glowing(g, glow * spandrel.max(gasket).invert(), TOWER_METRES, 80.0)
+    wall.glowing(g, tint, glow * spandrel.max(gasket).invert(), TOWER_METRES, 80.0)
 }

@@ -75,6 +75,9 @@ impl Pen {
 /// The channels of a surface.
 pub(super) struct Finish {
     color: Input,
+    /// How much of the graph's colour parameter is added to `color`. Kept apart, it lets a shader
+    /// change that parameter without a texture for every layer.
+    dye: Input,
     roughness: Input,
     metallic: Input,
     height: Input,
@@ -82,24 +85,44 @@ pub(super) struct Finish {
 
 impl Finish {
     pub fn new(color: impl Field, roughness: impl Field, metallic: impl Field, height: impl Field) -> Self {
-        Self { color: color.into(), roughness: roughness.into(), metallic: metallic.into(), height: height.into() }
+        Self {
+            color: color.into(),
+            dye: Input::float(0.0),
+            roughness: roughness.into(),
+            metallic: metallic.into(),
+            height: height.into(),
+        }
+    }
+
+    /// A finish whose colour is `shade` times the graph's colour parameter.
+    pub fn dyed(shade: impl Field, roughness: impl Field, metallic: impl Field, height: impl Field) -> Self {
+        Self { dye: shade.into(), ..Self::new(0.0, roughness, metallic, height) }
     }
 
     /// Shows `top` where `mask` is 1.
     pub fn lay(self, mask: Wire, top: Self) -> Self {
-        Self::new(
-            self.color.mix(top.color, mask),
-            self.roughness.mix(top.roughness, mask),
-            self.metallic.mix(top.metallic, mask),
-            self.height.mix(top.height, mask),
-        )
+        let mix = |under: Input, over: Input| if under == over { under } else { under.mix(over, mask).into() };
+        Self {
+            color: mix(self.color, top.color),
+            dye: mix(self.dye, top.dye),
+            roughness: mix(self.roughness, top.roughness),
+            metallic: mix(self.metallic, top.metallic),
+            height: mix(self.height, top.height),
+        }
     }
 
-    /// Ends the graph, with occlusion from the height.
-    pub fn glowing(self, g: Draft, emissive: Expr, tile_metres: [f32; 2], relief_mm: f32) -> MaterialGraph {
+    /// Ends the graph, with `color` as the dye and occlusion from the height.
+    pub fn glowing(
+        self,
+        g: Draft,
+        color: Wire,
+        emissive: Expr,
+        tile_metres: [f32; 2],
+        relief_mm: f32,
+    ) -> MaterialGraph {
         let height = g.node("height", self.height.saturate());
         let output = PbrOutput::new()
-            .base_color(self.color.saturate())
+            .base_color((color * self.dye + self.color).saturate())
             .roughness(self.roughness)
             .metallic(self.metallic)
             .occlusion(height.occlusion_at(relief_mm / 1000.0 / tile_metres[0], 0.012))

@@ -29,8 +29,8 @@ pub(super) fn graph() -> MaterialGraph {
         + haze * 0.3;
     let film = g.node("film", marks.saturate() * smudge);
     let output = PbrOutput::new()
-        .base_color([0.02, 0.058, 0.066].mix([0.09, 0.12, 0.12], film * 0.6))
-        .roughness(film.span(0.04, 0.5))
+        .base_color([0.02, 0.058, 0.066].mix([0.12, 0.16, 0.16], film))
+        .roughness(film.span(0.04, 0.6))
         .metallic(0.5);
     g.finish_at([2.0; 2], 0.0, output)
 }

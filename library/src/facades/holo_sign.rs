@@ -44,7 +44,8 @@ pub(super) fn graph() -> MaterialGraph {
             + wash;
     let accent = star.max(hours) + pen.reach([3.6, 1.7], [1.9, 1.1]).ease(1.0, 0.0) * 0.03;
     let scan = (down() * 128.0).sin().remap([-1.0, 1.0], [0.78, 1.0]) * value([1, 32], 2, 0.7, 321).span(0.8, 1.0);
-    let picture = g.node("picture", (color * own + accent * PINK + name * 0.1) * scan);
+    let scan = g.node("scan", scan);
+    let (own, accent) = (g.node("own", own * scan), g.node("accent", (accent * PINK + name * 0.1) * scan));
 
     let frame = g.node("frame", pen.fill(screen).invert());
     let edge = g.node("edge", pen.inside([0.0, 4.0], [0.0, 2.0]));
@@ -52,8 +53,9 @@ pub(super) fn graph() -> MaterialGraph {
     let bolts = g.node("bolts", studs.oval([0.25, 0.055], [0.018; 2]));
     let scuffs = g.node("scuffs", value([32, 16], 4, 0.7, 331).ramp(0.3, 0.75));
     let profile = edge.min(screen * -1.0).ramp(0.0, 0.03).span(0.3, 0.85);
-    let sign = Finish::new(picture * 0.12 + 0.02, scuffs.span(0.1, 0.2), 0.0, 0.2)
+    let sign = Finish::new(accent * 0.12 + 0.02, scuffs.span(0.1, 0.2), 0.0, 0.2)
+        .lay(own, Finish::dyed(0.12, 0.15, 0.0, 0.2))
         .lay(frame, Finish::new(scuffs.span(0.8, 1.3) * [0.04, 0.043, 0.05], scuffs.span(0.35, 0.55), 0.0, profile))
         .lay(bolts, Finish::new([0.55, 0.56, 0.57], 0.35, 1.0, 0.98));
-    sign.glowing(g, picture * frame.invert(), METRES, 40.0)
+    sign.glowing(g, color, (color * own + accent) * frame.invert(), METRES, 40.0)
 }

@@ -9,7 +9,7 @@ const AMBER: [f32; 3] = [0.75, 0.24, 0.025];
 const CYAN: [f32; 3] = [0.12, 0.7, 1.0];
 
 /// Three panels to a bay, each with a pressed field. Gives the distance inside them, and their finish.
-fn panels(g: &Draft, pen: Pen, bay: Pen, color: Wire, wear: Wire) -> (Wire, Finish) {
+fn panels(g: &Draft, pen: Pen, bay: Pen, wear: Wire) -> (Wire, Finish) {
     let panel = |ys| bay.chamfered([0.014, 0.986], ys, 0.06);
     let inside = g.node("panel", panel([0.34, 0.84]).max(panel([0.865, 1.98])).max(panel([2.13, 2.7])));
     let id = cell_ids([4, 1], 401)
@@ -58,7 +58,7 @@ pub(super) fn graph() -> MaterialGraph {
     let pen = Pen::new(&g, [1.0; 2], METRES);
     let bay = Pen { x: g.node("bay", pen.x.fract()), ..pen };
     let wear = g.node("wear", value([16, 8], 6, 0.75, 471).ramp(0.32, 0.72));
-    let (panel, paint) = panels(&g, pen, bay, color, wear);
+    let (panel, paint) = panels(&g, pen, bay, wear);
     let steel = || wear.span(1.05, 0.85) * [0.48, 0.49, 0.51];
 
     let ribs = off_grid(pen.x, 0.125).ramp(0.012, 0.024) * pen.rows([2.8, 2.95]).max(pen.rows([0.03, 0.13]));
@@ -109,5 +109,5 @@ pub(super) fn graph() -> MaterialGraph {
     let key_lights =
         cell_ids([64, 64], 481).colorize(&[(0.5, [0.0; 3]), (0.51, CYAN), (0.8, CYAN), (0.81, AMBER)]) * keys * 0.4;
     let glow = picture * glass + key_lights + lamps * [0.8, 0.93, 1.0].mix(CYAN, pen.y.at_least(2.5));
-    wall.glowing(g, glow, METRES, 20.0)
+    wall.glowing(g, color, glow, METRES, 20.0)
 }

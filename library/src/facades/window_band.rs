@@ -8,7 +8,7 @@ use crate::draft::*;
 const RIBBON: [f32; 2] = [0.8, 2.75];
 
 /// Panels 2 m wide, stained below the sill and most of all below its joints.
-fn precast(g: &Draft, pen: Pen, color: Wire) -> Finish {
+fn precast(g: &Draft, pen: Pen) -> Finish {
     let below_sill = g.node("below_sill", ((pen.y - RIBBON[1]) / STOREY).fract() * STOREY);
     let id = g.node("panel", cell_ids([8, 4], 111).warp(vec2(0.0, 0.125), 1.0));
     let from_joint = g.node("from_joint", off_grid(pen.x, 2.0));
@@ -22,7 +22,7 @@ fn precast(g: &Draft, pen: Pen, color: Wire) -> Finish {
     let stain = g.node("stain", (runs * sill.invert()).max(from_joint.ramp(0.14, 0.0) * 0.14));
     let tone = id.span(0.88, 1.1) * clouds * grain.span(0.9, 1.1) * sill.span(1.0, 1.2) * joint.span(1.0, 0.25);
     let height = grain * 0.025 + id.stray(0, 0.02) + 0.78 + sill * 0.16 - joint * 0.2;
-    Finish::new(color * tone * 1.0.mix([0.3, 0.28, 0.24], stain), grain.span(0.8, 0.93), 0.0, height)
+    Finish::dyed(tone * 1.0.mix([0.3, 0.28, 0.24], stain), grain.span(0.8, 0.93), 0.0, height)
 }
 
 pub(super) fn graph() -> MaterialGraph {
@@ -43,7 +43,7 @@ pub(super) fn graph() -> MaterialGraph {
         .mix([0.26, 0.26, 0.235], blinds * 0.8);
     let facade = Finish::new(seen * shadow, pane.span(0.04, 0.09), 0.5, bow * 0.05 + 0.12)
         .lay(frame, Finish::new(shadow * [0.42, 0.42, 0.41], 0.45, 1.0, 0.28))
-        .lay(pier, Finish::new(color * shadow * 0.5, 0.85, 0.0, 0.45))
-        .lay(wall, precast(&g, pen, color));
-    facade.glowing(g, glow * frame.max(pier).max(wall).invert(), TOWER_METRES, 160.0)
+        .lay(pier, Finish::dyed(shadow * 0.5, 0.85, 0.0, 0.45))
+        .lay(wall, precast(&g, pen));
+    facade.glowing(g, color, glow * frame.max(pier).max(wall).invert(), TOWER_METRES, 160.0)
 }

@@ -9,7 +9,7 @@ fn repair(g: &Draft, ragged: Wire) -> Wire {
     let x = g.node("repair.x", ((across() + place(101)).fract() - 0.5).abs());
     let y = g.node("repair.y", ((down() + place(111)).fract() - 0.5).abs());
     let cut = SdfCombine::new(SdfOp::Intersect, x - 0.13, y - 0.17).smooth(0.03);
-    g.node("repair", ragged.u() * 0.4 + ragged.v() * 0.3 - cut)
+    g.node("repair", ragged.u() * 0.5 + ragged.v() * 0.3 - cut)
 }
 
 /// How far inside a crack a point is, in UV, and so negative on sound ground.
@@ -34,7 +34,7 @@ pub(super) fn graph() -> MaterialGraph {
 
     let mix = g.layer("mix", Subgraph::new("substances:bitumen-aggregate"));
     let chips = mix.extra("aggregate");
-    let ragged = g.node("ragged", stray(8, 5, 0.07, 171));
+    let ragged = g.node("ragged", stray(8, 5, 0.095, 171));
     let mottle = g.node("mottle", value([8, 8], 4, 0.8, 191));
     let repair = repair(&g, ragged);
     let patched = g.node("patched", (repair - chips * 0.002).ramp(-0.002, 0.002));

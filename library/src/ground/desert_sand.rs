@@ -44,7 +44,7 @@ pub(super) fn graph() -> MaterialGraph {
     let color = g.color("color", [0.55, 0.39, 0.22]);
 
     let [ripples, strength] = ripples(&g);
-    let grain = g.node("grain", value([512, 512], 1, 0.5, 651));
+    let grain = g.node("grain", g.cells("grains", 512, 651).grains() * 0.5 + 0.5);
     let swell = g.node("swell", perlin([2, 4], 1, 0.5, 661).ramp(0.25, 0.75));
     let patches = g.node("patches", value([8, 8], 4, 0.6, 671));
     // The wind leaves what it cannot lift in the hollows that it scours.
@@ -52,13 +52,13 @@ pub(super) fn graph() -> MaterialGraph {
     let [grit, grit_color] = stones(&g, "grit", 256, scoured * ripples.span(1.3, 0.1) + 0.015, 681);
     let [pebbles, pebble_color] = stones(&g, "pebbles", 64, scoured * 0.1 + 0.004, 691);
 
-    let sand = swell * 0.3 + ripples * scoured.span(0.42, 0.28) + grain * 0.014 + 0.05;
+    let sand = swell * 0.3 + ripples * scoured.span(0.42, 0.28) + grain * 0.01 + 0.05;
     let height = g.node("height", (sand + grit * 0.06).mix(swell * 0.3 + 0.58, pebbles));
 
     // Heavy, dark grains gather in the troughs.
     let sorting = ripples.colorize(&[(0.0, [0.8, 0.77, 0.76]), (0.45, [0.98, 0.97, 0.96]), (1.0, [1.08, 1.1, 1.13])]);
     let drift = patches.colorize(&[(0.3, [1.04, 1.06, 1.1]), (0.7, [0.95, 0.92, 0.88])]);
-    let specks = grain.span(0.87, 1.13);
+    let specks = grain.span(0.84, 1.16);
     let tone = g.node("tone", sorting * drift * specks * (scoured * strength).span(1.0, 0.92));
     let stony = g.node("stony", pebbles.ramp(0.15, 0.45));
     let color =

@@ -24,7 +24,7 @@ fn cracks(g: &Draft, x: Wire, wear: Wire, tracks: Wire) -> [Wire; 2] {
     let ragged = g.node("ragged", stray(16, 4, 0.03, 311));
     let joint = (x - 0.34 + ragged.u() * 9.0).abs();
     // One frost crack crosses each half of the repeat, and dies out where the road is sound.
-    let drift = value([4, 2], 2, 0.5, 331) * 0.55 + ragged.v() * 2.6;
+    let drift = value([4, 2], 2, 0.5, 331) * 0.55 + ragged.v() * 3.2;
     let frost = ((down() * 2.0 + drift).fract() - 0.5).abs() * (METRES / 2.0);
     let age = g.node("age", value([4, 4], 2, 0.3, 341).ramp(0.1, 0.8));
     let band = value([64, 64], 1, 0.5, 351).span(0.028, 0.05);
@@ -45,7 +45,8 @@ pub(super) fn graph() -> MaterialGraph {
     let tracks = g.node("tracks", (off_lane - 0.85).abs().ease(0.62, 0.05));
     let streaks = g.node("streaks", value([64, 4], 3, 0.8, 391).ramp(0.2, 0.8));
     let blotches = g.node("blotches", value([16, 8], 4, 0.8, 401).ramp(0.25, 0.75));
-    let grit = g.node("grit", value([512, 512], 1, 0.5, 411) * 0.55 + value([256, 256], 1, 0.5, 421) * 0.25);
+    let grit =
+        g.node("grit", g.cells("stones", 512, 411).grains() * 0.3 + value([256, 256], 1, 0.5, 421) * 0.16 + 0.32);
 
     let paint = markings(&g, side, wear, grit);
     let [sealed, cracks] = cracks(&g, x, wear, tracks);
@@ -59,12 +60,12 @@ pub(super) fn graph() -> MaterialGraph {
     let tone = grit.span(0.55, 1.75) * blotches.span(0.86, 1.14) * streaks.span(0.93, 1.07) * shoulder.span(1.0, 1.16);
     let tarmac = g.node(
         "tarmac",
-        wear.colorize(&[(0.0, [0.04, 0.04, 0.042]), (1.0, [0.105, 0.102, 0.097])]) * tone * polish.span(1.0, 1.45),
+        wear.colorize(&[(0.0, [0.036, 0.036, 0.038]), (1.0, [0.095, 0.093, 0.09])]) * tone * polish.span(1.0, 1.45),
     );
     let white = blotches.mix(grit, 0.5).colorize(&[(0.1, [0.5, 0.485, 0.44]), (0.7, [0.74, 0.73, 0.69])]);
     let marked = g
         .node("marked", (tarmac * oil.invert()).mix(grit.span(0.6, 1.5) * [0.19, 0.165, 0.13], dust).mix(white, paint));
-    let color = g.node("color", (marked * cracks.span(1.0, 0.25)).mix([0.024, 0.024, 0.025], sealed * 0.95));
+    let color = g.node("color", (marked * cracks.span(1.0, 0.25)).mix([0.02, 0.02, 0.021], sealed * 0.95));
     let bare = grit.span(0.92, 0.82) - polish * 0.18 - oil * 0.3;
     let roughness = g.node("roughness", bare.mix(0.96, dust).mix(0.62, paint).mix(0.55, sealed));
 

@@ -70,7 +70,8 @@ pub(super) fn graph() -> MaterialGraph {
     let dust = g.unit("dust", 0.6);
 
     let fracture = g.node("fracture", value([32, 32], 4, 0.62, 501) - 0.5);
-    let grain = g.node("grain", value([256, 256], 2, 0.9, 511));
+    let grain =
+        g.node("grain", g.cells("grains", 512, 511).grains() * 0.32 + value([256, 256], 1, 0.5, 516) * 0.36 + 0.32);
     let drifts = g.node("drifts", perlin([8, 8], 1, 0.5, 521).ramp(0.3, 0.7));
     let fines = g.node("fines", drifts * 0.12 + grain * 0.025 + fracture * 0.03 + 0.02);
     let bed = Heap {
@@ -92,9 +93,9 @@ pub(super) fn graph() -> MaterialGraph {
     );
     let broken = g.node("broken", heap.color.mix([0.38, 0.36, 0.315], mortar) * speckle * (fracture * 0.6 + 1.0));
     let settling = (heap.height - fines).ramp(0.4, 0.0) * 0.5 + drifts * 0.25 + grain * 0.15 - fracture * 0.3;
-    let settled = g.node("settled", settling.saturate().contour(dust, 0.55) * 0.72 + dust * 0.24);
+    let settled = g.node("settled", settling.saturate().contour(dust, 0.55) * 0.72 + dust * 0.17);
     let color =
-        broken.mix(grain.span(0.8, 1.15) * [0.31, 0.275, 0.225], settled) * occlusion.remap([0.35, 0.95], [0.5, 1.0]);
+        broken.mix(grain.span(0.62, 1.33) * [0.31, 0.275, 0.225], settled) * occlusion.remap([0.35, 0.95], [0.42, 1.0]);
 
     let output = PbrOutput::new()
         .base_color(color)
