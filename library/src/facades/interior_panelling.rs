@@ -25,16 +25,13 @@ fn panels(g: &Draft, pen: Pen, bay: Pen, wear: Wire) -> (Wire, Finish) {
     let dirt = (inside.ramp(0.09, 0.0) * 0.4 + pen.y.ramp(2.0, 2.8) * 0.3 + pressed.abs().ramp(0.014, 0.0) * 0.5 + 0.1)
         * wear.span(0.3, 0.9);
     let chipped = g.node("chipped", (inside - wear * wear * 0.02).ramp(0.004, -0.002));
-    let paint = (color * id.span(0.86, 1.06) * pen.fill(pressed).span(1.0, 0.88)).mix(AMBER, stripe) * dirt.invert();
-    (
-        inside,
-        Finish::new(
-            paint.mix([0.13, 0.135, 0.14], chipped),
-            wear.span(0.33, 0.5),
-            0.0,
-            inside.remap([0.0, 0.016], [0.4, 0.8]) - pressed.ramp(0.0, 0.014) * 0.25,
-        ),
-    )
+    let (stripe, clean) = (g.node("stripe", stripe), g.node("clean", dirt.invert()));
+    let roughness = g.node("gloss", wear.span(0.33, 0.5));
+    let height = g.node("pressing", inside.remap([0.0, 0.016], [0.4, 0.8]) - pressed.ramp(0.0, 0.014) * 0.25);
+    let paint = Finish::dyed(id.span(0.86, 1.06) * pen.fill(pressed).span(1.0, 0.88) * clean, roughness, 0.0, height)
+        .lay(stripe, Finish::new(clean * AMBER, roughness, 0.0, height))
+        .lay(chipped, Finish::new([0.13, 0.135, 0.14], 0.6, 0.0, height));
+    (inside, paint)
 }
 
 /// A radar scope and a trace in the first bay, and lines of text in the third.

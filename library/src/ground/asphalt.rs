@@ -59,6 +59,6 @@ pub(super) fn graph() -> MaterialGraph {
     let roughness =
         g.node("roughness", (mix.roughness() + faded.span(-0.14, 0.04) - oil * 0.3).mix(0.97, dust.max(crack)));
 
-    let output = rained_on(&g, [color, roughness, height], wet, 0.44);
+    let output = rained_on(&g, [color, roughness, height], wet, 0.39);
     g.finish_at([2.0, 2.0], 20.0, output.occlusion(height.occlusion_at(0.01, 0.01)).extra("cracks", crack))
 }

@@ -15,7 +15,8 @@ fn markings(g: &Draft, side: Wire, wear: Wire, grit: Wire) -> Wire {
     let scuff = g.node("scuff", (value([64, 32], 3, 0.85, 301).ramp(0.2, 0.8) * 0.65 + grit * 0.35).saturate());
     g.node(
         "paint",
-        (outside + (grit - 0.5) * 0.012).ramp(0.008, -0.008) * scuff.contour(wear * 1.05, 0.35).span(1.0, 0.08),
+        (outside + (grit - 0.5) * 0.012).ramp(0.008, -0.008)
+            * scuff.contour(wear.span(0.12, 0.8), 0.35).span(1.0, 0.08),
     )
 }
 
