@@ -43,7 +43,7 @@ pub(super) fn graph() -> MaterialGraph {
     let crack = g.node("cracks", split.ramp(0.0, 0.0013) * patched.invert());
 
     let lie = g.node("lie", perlin([4, 4], 2, 0.5, 201).ramp(0.25, 0.75));
-    let sound = g.node("sound", mix.height() + lie.span(-0.2, 0.2) + repair.ease(-0.004, 0.02) * 0.06 - seam * 0.05);
+    let sound = g.node("sound", mix.height() + lie.span(-0.08, 0.32) + repair.ease(-0.004, 0.02) * 0.06 - seam * 0.05);
     let height = g.node("height", sound - crack * 0.2);
 
     // Sun greys the binder, and tyres draw dust out along the way that they travel.
@@ -59,6 +59,6 @@ pub(super) fn graph() -> MaterialGraph {
     let roughness =
         g.node("roughness", (mix.roughness() + faded.span(-0.14, 0.04) - oil * 0.3).mix(0.97, dust.max(crack)));
 
-    let output = rained_on(&g, [color, roughness, height], wet, 0.39);
+    let output = rained_on(&g, [color, roughness, height], wet, 0.51);
     g.finish_at([2.0, 2.0], 20.0, output.occlusion(height.occlusion_at(0.01, 0.01)).extra("cracks", crack))
 }
