@@ -3,7 +3,7 @@
 use matbake_graph::Input;
 use matbake_graph::nodes::{BrickOutput, Bricks, Math, MathOp};
 
-use super::{Draft, Expr, Field, Wire, across, down, expr, vec2};
+use super::{Draft, Expr, Field, PbrOutput, Wire, across, down, expr, vec2};
 
 /// The side of the grid that [`unit_id`] reads, and so the most units that it tells apart on an axis.
 const GRID: u32 = 64;
@@ -48,4 +48,15 @@ impl Wire {
     pub fn own(self, texture: impl Into<Input>) -> Expr {
         texture.warp(vec2(self.roll(20), self.roll(21)), 1.0)
     }
+}
+
+/// The six extras that every lattice has.
+pub(crate) fn lattice_extras(id: Wire, mask: Wire, edge_distance: Wire, [local_u, local_v]: [Wire; 2]) -> PbrOutput {
+    PbrOutput::new()
+        .extra("unit_id", id)
+        .extra("mask", mask)
+        .extra("joint_depth", mask.invert())
+        .extra("edge_distance", edge_distance)
+        .extra("local_u", local_u)
+        .extra("local_v", local_v)
 }

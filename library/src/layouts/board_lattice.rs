@@ -31,14 +31,6 @@ pub(super) fn graph() -> MaterialGraph {
     let face = |distance: Wire| ((distance - joint_width * 0.5) / bevel).smooth();
     let mask = g.node("mask", face(edge_distance));
 
-    let output = PbrOutput::new().extra("length", length).extra("end_mask", face(from_end).invert());
-    g.finish(
-        output
-            .extra("unit_id", id)
-            .extra("mask", mask)
-            .extra("joint_depth", mask.invert())
-            .extra("edge_distance", edge_distance)
-            .extra("local_u", local_u)
-            .extra("local_v", local_v),
-    )
+    let output = lattice_extras(id, mask, edge_distance, [local_u, local_v]);
+    g.finish(output.extra("length", length).extra("end_mask", face(from_end).invert()))
 }

@@ -30,13 +30,5 @@ pub(super) fn graph() -> MaterialGraph {
     let edge_distance = g.node("edge_distance", worn.max(0.0));
     let mask = g.node("mask", ((edge_distance - joint_width * 0.5) / bevel).smooth());
 
-    g.finish(
-        PbrOutput::new()
-            .extra("unit_id", id)
-            .extra("mask", mask)
-            .extra("joint_depth", mask.invert())
-            .extra("edge_distance", edge_distance)
-            .extra("local_u", local_u)
-            .extra("local_v", local_v),
-    )
+    g.finish(lattice_extras(id, mask, edge_distance, [local_u, local_v]))
 }
