@@ -6,6 +6,7 @@ pub mod devices;
 pub mod explain;
 pub mod fuzz;
 pub mod list;
+pub mod preview;
 pub mod show;
 pub mod verify;
 

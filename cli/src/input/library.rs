@@ -30,6 +30,9 @@ impl Shelf {
                     Ok(GraphFile::Material(graph)) => shelf.add(graph.id.clone(), *graph, &file)?,
                     Ok(GraphFile::Library(library)) => shelf.add_all(library, &file)?,
                     Ok(_) if in_folder => {}
+                    Ok(GraphFile::Definitions(_)) => {
+                        return Err(Failure::bad_input(&file, "it holds definitions, and a --library holds graphs"));
+                    }
                     Ok(_) => return Err(Failure::bad_input(&file, "a molen graph cannot be a --library")),
                     Err(_) if in_folder && is_other_data(&file) => {}
                     Err(failure) => return Err(failure),
@@ -77,7 +80,7 @@ impl Shelf {
 }
 
 /// The RON and JSON files directly in a folder, in order.
-fn graph_files(folder: &Path) -> Result<Vec<PathBuf>, Failure> {
+pub fn graph_files(folder: &Path) -> Result<Vec<PathBuf>, Failure> {
     let listed = folder.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
     let mut files: Vec<PathBuf> =
         listed.map_err(|error| Failure::bad_input(folder, format!("cannot read it: {error}")))?;

@@ -13,10 +13,10 @@ use std::time::{Duration, Instant};
 use matbake::Graph;
 use matbake_ir::Verified;
 
-pub use self::library::Shelf;
+pub use self::library::{Shelf, graph_files};
 pub use self::origin::Origin;
 pub use self::source::Source;
-pub use self::text::ir_file;
+pub use self::text::{has_extension, ir_file};
 use crate::args::GraphArgs;
 use crate::failure::Failure;
 
@@ -32,6 +32,11 @@ pub struct Loaded {
 ///
 /// A setting goes to the graphs that have its parameter, and is an error if none does.
 pub fn graphs(inputs: &[PathBuf], args: &GraphArgs) -> Result<Vec<Loaded>, Failure> {
+    graphs_for(inputs, args, args.options().node.is_some())
+}
+
+/// [`graphs`], whose outputs need not tile if they are `for_nodes`.
+pub fn graphs_for(inputs: &[PathBuf], args: &GraphArgs, for_nodes: bool) -> Result<Vec<Loaded>, Failure> {
     let shelf = Arc::new(Shelf::read(&args.library)?);
     let read = |input: &PathBuf| {
         let start = Instant::now();
@@ -41,7 +46,7 @@ pub fn graphs(inputs: &[PathBuf], args: &GraphArgs) -> Result<Vec<Loaded>, Failu
     let sources = || read.iter().flat_map(|(sources, _)| sources).flatten();
     let mut strays: Vec<_> = args.set.iter().filter(|(name, _)| !sources().any(|source| source.has(name))).collect();
 
-    let (mut loaded, for_nodes) = (Vec::new(), args.options().node.is_some());
+    let mut loaded = Vec::new();
     for (input, (sources, mut reading)) in inputs.iter().zip(read) {
         match sources {
             Err(failure) => {

@@ -43,6 +43,9 @@ impl Source {
                 let shelf = Arc::new(shelf);
                 return Ok(keys.iter().map(|key| Self::of_key(input, key, &shelf)).collect());
             }
+            GraphFile::Definitions(_) => {
+                return Err(origin.refusal("it holds definitions and no graph; `matbake export` bakes those"));
+            }
             GraphFile::Material(graph) if is_picked(&graph.id) => Content::Material(graph, shelf.clone()),
             GraphFile::Molen(graph) if picked.is_none() => Content::Molen(graph),
             _ => return Err(not_a_library()),

@@ -8,5 +8,6 @@ mod gpu;
 #[cfg(target_os = "linux")]
 mod hostile_system;
 mod materials;
+mod preview;
 mod standard;
 mod support;

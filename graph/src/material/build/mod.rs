@@ -10,7 +10,7 @@ use std::sync::Arc;
 use serde::{Serialize, Serializer};
 
 pub(super) use self::infer::{Instance, Tiling};
-pub(super) use self::structure::Wire;
+pub(super) use self::structure::{Structure, Wire};
 use super::{MaterialGraph, MaterialGraphLibrary, Param, Period, Signal};
 use crate::{GraphError, GraphWarning};
 
@@ -68,6 +68,11 @@ impl Material {
     /// The finest lattice of any node that an output reads: the least size that it bakes at.
     pub fn finest_lattice(&self) -> [u32; 2] {
         self.root.lattice
+    }
+
+    pub(crate) fn nodes(&self) -> Vec<(&str, &'static str)> {
+        let structure = &self.root.structure;
+        structure.order.iter().map(|&node| (structure.ids[node].as_str(), structure.node(node).name())).collect()
     }
 
     /// The type, period and lattice of a node.

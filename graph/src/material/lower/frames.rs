@@ -4,8 +4,9 @@ use matbake_ir::expr::{Builder, Term};
 use rustc_hash::FxHashMap;
 
 use super::context::{Context, Shared, World};
+use super::live;
 use super::planes::Planes;
-use super::strands;
+use super::strands::{self, Purpose};
 use crate::material::build::{Instance, Wire};
 use crate::material::kind::{Accepts, Wiring, widen};
 use crate::material::nodes::{GraphInput, Node, StrandRelief, Subgraph};
@@ -35,6 +36,8 @@ type Use<'b> = (*const Instance, Vec<Term<'b>>, bool);
 pub(in crate::material) struct Lowering<'m, 'b> {
     pub shared: Shared<'b>,
     frames: Vec<Frame<'m, 'b>>,
+    /// The material's own parameters, as its strand layers read them.
+    strand_params: Vec<Term<'b>>,
     uses: FxHashMap<Use<'b>, usize>,
     /// For a frame, the one in which its nodes are lowered again for strand layers.
     twins: FxHashMap<usize, usize>,
@@ -44,7 +47,7 @@ pub(in crate::material) struct Lowering<'m, 'b> {
 
 impl<'m, 'b> Lowering<'m, 'b> {
     pub fn new(builder: &'b Builder, material: &'m Material, request: &Request<'_>, world: Option<World<'b>>) -> Self {
-        let params = material.params().iter().map(|param| param.value.literal().term(builder)).collect();
+        let params: Vec<_> = material.params().iter().map(|param| param.value.literal().term(builder)).collect();
         let (size, seed) = (request.size, request.seed_offset());
         Self {
             shared: Shared {
@@ -52,10 +55,13 @@ impl<'m, 'b> Lowering<'m, 'b> {
                 size,
                 seed,
                 world,
+                time: builder.term(0.0),
+                cut: builder.term(0.0),
                 planes: Planes::default(),
                 cut_flag: false,
                 warnings: Vec::new(),
             },
+            strand_params: params.clone(),
             frames: vec![Frame {
                 instance: &material.root,
                 params,
@@ -69,6 +75,11 @@ impl<'m, 'b> Lowering<'m, 'b> {
         }
     }
 
+    /// Replaces the value of the material's own parameter at this position.
+    pub fn set_param(&mut self, position: usize, term: Term<'b>, under_strands: Term<'b>) {
+        (self.frames[ROOT].params[position], self.strand_params[position]) = (term, under_strands);
+    }
+
     pub fn finish(self) -> Shared<'b> {
         self.shared
     }
@@ -80,6 +91,11 @@ impl<'m, 'b> Lowering<'m, 'b> {
 
     pub fn root_wire(&mut self, wire: Wire) -> Result<Term<'b>, GraphError> {
         self.wire(ROOT, wire)
+    }
+
+    /// One of the material's own strand layers.
+    pub fn root_layer(&mut self, name: &str) -> Result<Scatter, GraphError> {
+        self.scatter(ROOT, name, Purpose::Strands)
     }
 
     fn output(&mut self, frame: usize, port: usize) -> Result<Term<'b>, GraphError> {
@@ -140,7 +156,9 @@ impl<'m, 'b> Lowering<'m, 'b> {
                     .map_err(|error| error.within(&within()))?
             }
             _ => {
+                let known = self.shared.planes.all().len();
                 let lowered = node.kind().lower(&mut Context { shared: &mut self.shared, inputs: &inputs });
+                live::check_static(&self.shared.planes.all()[known..], structure, position)?;
                 lowered.map_err(|fault| fault.at(&structure.path(position)))?
             }
         };
@@ -182,25 +200,28 @@ impl<'m, 'b> Lowering<'m, 'b> {
     fn relief(&mut self, frame: usize, relief: &'m StrandRelief) -> Result<Term<'b>, GraphError> {
         let key = (frame, relief.layer.as_str());
         if !self.scatters.contains_key(&key) {
-            let scatter = self.scatter(frame, &relief.layer)?;
+            let scatter = self.scatter(frame, &relief.layer, Purpose::Relief)?;
             self.scatters.insert(key, scatter);
         }
         Ok(self.shared.relief(relief, self.scatters[&key].clone()))
     }
 
-    fn scatter(&mut self, frame: usize, name: &str) -> Result<Scatter, GraphError> {
+    fn scatter(&mut self, frame: usize, name: &str, purpose: Purpose) -> Result<Scatter, GraphError> {
         let structure = &self.frames[frame].instance.structure;
         let (layer, path) = (&structure.graph.strands[name], keyed("strands", name));
         strands::check_size(layer, &path)?;
 
-        let (twin, size) = (self.twin(frame), std::mem::replace(&mut self.shared.size, strands::FILTER_SIZE));
+        let (twin, size) = (self.twin(frame), self.shared.size);
+        if purpose == Purpose::Relief {
+            self.shared.size = strands::FILTER_SIZE;
+        }
         let mut terms = [self.shared.builder.term(0.0); 10];
         for ((term, (_, accepts, _)), &wire) in terms.iter_mut().zip(layer.ports()).zip(&structure.layers[name]) {
             *term = accepts.convert(self.wire(twin, wire)?);
         }
         self.shared.size = size;
         let path = if frame == ROOT { path } else { format!("{}.{path}", keyed("graphs", &structure.graph.id)) };
-        Ok(self.shared.scatter(layer, path, terms))
+        Ok(self.shared.scatter(layer, path, terms, purpose))
     }
 
     /// A twin begins with no terms, so it asks its caller's twin for just the inputs that it needs.
@@ -209,7 +230,8 @@ impl<'m, 'b> Lowering<'m, 'b> {
             return twin;
         }
         let caller = self.frames[frame].caller.map(|(caller, position)| (self.twin(caller), position));
-        let (instance, params) = (self.frames[frame].instance, self.frames[frame].params.clone());
+        let params = if frame == ROOT { &self.strand_params } else { &self.frames[frame].params };
+        let (instance, params) = (self.frames[frame].instance, params.clone());
         self.frames.push(Frame { instance, params, terms: FxHashMap::default(), caller, scatters: true });
         self.twins.insert(frame, self.frames.len() - 1);
         self.frames.len() - 1
