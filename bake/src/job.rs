@@ -1,6 +1,6 @@
 //! A graph, checked against the options and lowered.
 
-use matbake_graph::plan::Plan;
+use matbake_graph::plan::{FIELD_RESOLUTION, Plan};
 use matbake_graph::{Graph, Material, Request};
 use matbake_ir::Size;
 use matbake_ir::expr::Expr;
@@ -49,7 +49,8 @@ impl Job {
     }
 
     /// A job whose last plane is a splat of this strand layer.
-    pub fn layer(material: &Material, layer: &str, size: Size, options: &Options) -> Result<Self, BakeError> {
+    pub fn layer(material: &Material, layer: &str, options: &Options) -> Result<Self, BakeError> {
+        let size = options.size.unwrap_or(Size::new(FIELD_RESOLUTION, FIELD_RESOLUTION));
         check_size(size)?;
         let request = Request { maps: &[], node: None, size, seed: options.seed, max_ops: options.max_ops };
         Self::of_plan(matbake_graph::lower_layer(material, layer, &request)?, &[NODE], true)
@@ -79,6 +80,11 @@ impl Job {
             warnings: warnings.iter().map(ToString::to_string).collect(),
         })
     }
+}
+
+/// Checks that a strand layer can be scattered, and scatters nothing.
+pub fn check_layer(material: &Material, layer: &str, options: &Options) -> Result<(), BakeError> {
+    Job::layer(material, layer, options).map(drop)
 }
 
 pub(crate) fn check_size(size: Size) -> Result<(), BakeError> {

@@ -10,6 +10,7 @@ mod cache;
 mod encode;
 mod error;
 mod estimate;
+pub mod export;
 mod files;
 mod filters;
 #[cfg(feature = "gpu")]
@@ -31,6 +32,8 @@ pub use backends::Backend;
 pub use baker::{Baker, Resources};
 pub use cache::BakeCache;
 pub use error::BakeError;
+pub use export::plan::{ExportPlan, PlannedSet};
+pub use job::check_layer;
 pub use matbake_ir::Size;
 pub use options::Options;
 pub use prepared::{PreparedBake, seam_share};

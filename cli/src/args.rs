@@ -7,7 +7,7 @@ use std::time::Duration;
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
 use matbake::{Backend, Options, Size};
 
-use crate::commands::{list, preview, show};
+use crate::commands::{export, list, preview, show};
 use crate::failure::Failure;
 
 /// Bakes procedural material graphs into PBR textures: the same bytes on every backend, machine and
@@ -25,10 +25,12 @@ const EXIT_STATUS: &str = "Exit status: 0 done; 1 a bake, a comparison or a writ
 pub enum Command {
     /// Bake graphs to DIR/NAME/MAP.EXT
     Bake(BakeArgs),
-    /// Validate graphs, and print their outputs and warnings
+    /// Validate graphs or definitions, and print their outputs and warnings
     Check(CheckArgs),
     /// Draw a lit picture of a material, or a contact sheet of several
     Preview(preview::Arguments),
+    /// Bake a definitions file to KTX2 sets, and rewrite it to name them
+    Export(export::Arguments),
     /// List the standard library's keys
     List(list::Arguments),
     /// Print a standard graph, to be saved and edited
@@ -73,6 +75,9 @@ pub struct CheckArgs {
     pub inputs: Vec<PathBuf>,
     #[command(flatten)]
     pub graph: GraphArgs,
+    /// The folder that a definition's paths start from [default: that of its file]
+    #[arg(long, value_name = "DIR")]
+    pub assets: Option<PathBuf>,
     /// Fail if there is a warning
     #[arg(long)]
     pub deny_warnings: bool,

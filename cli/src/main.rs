@@ -24,6 +24,7 @@ fn main() -> ExitCode {
     let result = signals::install().and_then(|()| match command {
         Command::Bake(args) => commands::bake::run(&args),
         Command::Check(args) => commands::check::run(&args),
+        Command::Export(args) => commands::export::run(&args),
         Command::Preview(args) => commands::preview::run(&args),
         Command::List(args) => commands::list::run(&args),
         Command::Show(args) => commands::show::run(&args),

@@ -69,7 +69,7 @@
 
 pub use matbake_bake::{
     Backend, BakeCache, BakeError, Baker, Format, Options, PreparedBake, Progress, Report, Resources, Size, Spread,
-    Texture, Timings, bake, planes, strands,
+    Texture, Timings, bake, export, planes, strands,
 };
 pub use matbake_graph::nodes::{self, BlendMode, Channel, MathOp, ShapeKind, SlopeMode};
 pub use matbake_graph::{Alpha, AntiTiling, Bake, MaterialDefinition, MaterialLibrary, StrandSettings, Surface};

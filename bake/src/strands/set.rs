@@ -3,10 +3,9 @@
 use std::time::Instant;
 
 use matbake_graph::{Material, StrandProfile};
-use matbake_ir::Size;
 
 use super::scatter::{self, Sower};
-use super::{FIELD_RESOLUTION, Host};
+use super::Host;
 use crate::job::Job;
 use crate::schedule::Goal;
 use crate::{BakeError, Baker, Options, PreparedBake};
@@ -73,11 +72,10 @@ pub struct StrandSet {
 
 /// Scatters one of a material's strand layers. These are the strands that a `StrandRelief` draws.
 ///
-/// `options.size` is that of the filters under the layer's inputs, by default [`FIELD_RESOLUTION`]
-/// a side. `only` and `node` play no part.
+/// `options.size` is that of the filters under the layer's inputs, by default
+/// [`FIELD_RESOLUTION`](super::FIELD_RESOLUTION) a side. `only` and `node` play no part.
 pub fn scatter(baker: &Baker, material: &Material, layer: &str, options: &Options) -> Result<StrandSet, BakeError> {
-    let size = options.size.unwrap_or(Size::new(FIELD_RESOLUTION, FIELD_RESOLUTION));
-    let job = Job::layer(material, layer, size, options)?;
+    let job = Job::layer(material, layer, options)?;
     let last =
         job.recipes.all().last().and_then(|recipe| Some((recipe.splat()?.scatter.clone(), recipe.reads.clone())));
     let (scatter, reads) = last.ok_or_else(|| BakeError::Internal("a layer's plan ends in no splat".into()))?;

@@ -4,6 +4,7 @@ pub mod bake;
 pub mod check;
 pub mod devices;
 pub mod explain;
+pub mod export;
 pub mod fuzz;
 pub mod list;
 pub mod preview;

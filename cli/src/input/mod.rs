@@ -1,5 +1,6 @@
 //! From the command line's inputs to graphs.
 
+mod definitions;
 mod library;
 mod origin;
 mod settings;
@@ -13,6 +14,7 @@ use std::time::{Duration, Instant};
 use matbake::Graph;
 use matbake_ir::Verified;
 
+pub use self::definitions::{definitions, definitions_in};
 pub use self::library::{Shelf, graph_files};
 pub use self::origin::Origin;
 pub use self::source::Source;

@@ -89,7 +89,7 @@ impl Source {
 }
 
 /// A key looks like `game:wall`, and a path seldom does.
-fn as_key<'a>(input: &'a Path, shelf: &Shelf) -> Option<&'a str> {
+pub(super) fn as_key<'a>(input: &'a Path, shelf: &Shelf) -> Option<&'a str> {
     let is_key =
         |text: &&str| shelf.file_of(text).is_some() || (text.contains(':') && !text.contains(['/', '\\', '.']));
     input.to_str().filter(is_key).filter(|_| !input.exists())

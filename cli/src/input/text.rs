@@ -11,7 +11,7 @@ use crate::failure::Failure;
 
 const LARGEST_FILE: u64 = 16 << 20;
 
-fn text(path: &Path) -> Result<String, Failure> {
+pub(super) fn text(path: &Path) -> Result<String, Failure> {
     let mut bytes = Vec::new();
     let read = File::open(path).and_then(|file| file.take(LARGEST_FILE + 1).read_to_end(&mut bytes));
     if read.map_err(|error| Failure::bad_input(path, format!("cannot read it: {error}")))? as u64 > LARGEST_FILE {
@@ -37,7 +37,7 @@ pub fn graph_file(path: &Path) -> Result<GraphFile, Failure> {
         .map_err(|error| Failure::bad_input(path, error))
 }
 
-fn is_ron(path: &Path, text: &str) -> bool {
+pub(super) fn is_ron(path: &Path, text: &str) -> bool {
     has_extension(path, "ron") || !(has_extension(path, "json") || text.trim_start().starts_with('{'))
 }
 

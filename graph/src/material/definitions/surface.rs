@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::ParamValue;
 use crate::material::reading::{unique_keys, whole};
+use crate::{GraphError, Material, MaterialGraphLibrary, ParamValue};
 
 /// Where a definition's maps come from.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -68,6 +68,11 @@ impl Bake {
     pub fn param(mut self, name: impl Into<String>, value: ParamValue) -> Self {
         self.params.insert(name.into(), value);
         self
+    }
+
+    /// Finds its graph, sets the parameters and checks it.
+    pub fn build(&self, graphs: &MaterialGraphLibrary) -> Result<Material, GraphError> {
+        graphs.find(&self.graph)?.with_params(&self.params)?.build_in(graphs)
     }
 }
 

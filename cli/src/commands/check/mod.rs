@@ -1,12 +1,15 @@
 //! `matbake check`.
 
+mod definitions;
+
 use matbake::{AlphaMode, BakeError, Baker, Graph, Material, Options, Param, Period, Resources, Size};
 use serde_json::{Value, json};
 
+use self::definitions::Preflight;
 use super::{report_alpha, report_param, report_params, report_path};
 use crate::args::CheckArgs;
 use crate::failure::Failure;
-use crate::input::{Loaded, Origin};
+use crate::input::{Loaded, Origin, Shelf};
 use crate::{console, input};
 
 /// The size at which a material is compared with itself one repeat away.
@@ -25,7 +28,22 @@ pub fn run(args: &CheckArgs) -> Result<(), Failure> {
     let options = args.graph.options();
     let baker = Baker::new(&Resources::default()).map_err(Failure::failed)?;
     let (mut entries, mut failures) = (Vec::new(), Vec::new());
-    for Loaded { origin, graph, .. } in input::graphs(&args.inputs, &args.graph)? {
+    let (mut inputs, mut definitions) = (Vec::new(), Vec::new());
+    for input in &args.inputs {
+        match input::definitions_in(input) {
+            Some(library) => definitions.push((input, library)),
+            None => inputs.push(input.clone()),
+        }
+    }
+    match definitions.first() {
+        Some((file, _)) if args.graph.needs_a_graph() => {
+            let cause = "--size, --only, --node, --seed, --set and --graph apply to graphs, not to definitions";
+            return Err(Failure::bad_input(file, cause));
+        }
+        None if args.assets.is_some() => return Err(Failure::usage("--assets applies to a definitions file")),
+        _ => {}
+    }
+    for Loaded { origin, graph, .. } in input::graphs(&inputs, &args.graph)? {
         let mut entry = json!({});
         let checked =
             graph.and_then(|graph| Checked::new(graph, &options, &baker).map_err(|error| origin.failure(&error)));
@@ -41,17 +59,29 @@ pub fn run(args: &CheckArgs) -> Result<(), Failure> {
         });
         entry["name"] = origin.name().into();
         entry["path"] = report_path(&origin.file).into();
-        entry["status"] = if result.is_ok() { "ok" } else { "failed" }.into();
-        if let Err(failure) = result {
-            entry["error"] = failure.message().into();
-            failures.push(failure);
-        }
+        conclude(&mut entry, result, &mut failures);
         entries.push(entry);
     }
+    let mut report = json!({"graphs": entries});
+    if !definitions.is_empty() {
+        let shelf = Shelf::read(&args.graph.library)?;
+        let preflight = Preflight { args, baker: &baker, graphs: shelf.library() };
+        let entries = definitions.iter().flat_map(|(file, library)| preflight.file(file, library, &mut failures));
+        report["definitions"] = entries.collect();
+    }
     if args.json {
-        failures.extend(console::print_json(&json!({"graphs": entries})).err());
+        failures.extend(console::print_json(&report).err());
     }
     Failure::gather(failures)
+}
+
+/// Gives an entry of the report its status.
+fn conclude(entry: &mut Value, result: Result<(), Failure>, failures: &mut Vec<Failure>) {
+    entry["status"] = if result.is_ok() { "ok" } else { "failed" }.into();
+    if let Err(failure) = result {
+        entry["error"] = failure.message().into();
+        failures.push(failure);
+    }
 }
 
 impl Checked {

@@ -1,0 +1,172 @@
+//! The content step: bakes a library's `Graph` surfaces ahead of time, so that a game loads files.
+//!
+//! It touches no disk. [`ExportedSet::files`] gives the paths and bytes that are yours to write.
+
+pub(crate) mod plan;
+
+use std::num::NonZeroUsize;
+
+use matbake_graph::{Bake, GraphError, MaterialGraphLibrary, MaterialLibrary, keyed};
+
+use self::plan::{ExportPlan, PlannedSet};
+use crate::bake::{BakeReport, BakeRequest, TextureSet};
+use crate::ktx2::{self, Ktx2Error, Supercompression};
+use crate::strands::{self, StrandFileError};
+use crate::{BakeError, Baker, Options, Resources, Texture};
+
+const STRANDS_FILE: &str = "set.strands";
+
+/// What bakes each set of an export.
+pub type BakeFn<'a> = dyn Fn(&BakeRequest<'_>) -> Result<(TextureSet, BakeReport), BakeError> + 'a;
+
+/// What to export.
+#[derive(Clone, Copy)]
+pub struct ExportRequest<'a> {
+    /// The graphs that the definitions name, and their subgraphs.
+    pub graphs: &'a MaterialGraphLibrary,
+    /// The definitions.
+    pub definitions: &'a MaterialLibrary,
+    /// What each path begins with. It may be empty.
+    pub directory: &'a str,
+    /// Replaces the resolution of every bake.
+    pub resolution: Option<u32>,
+    /// The number of threads, which changes no byte. The default is the current rayon pool.
+    pub threads: Option<NonZeroUsize>,
+    /// [`bake_with_report`](crate::bake::bake_with_report), or a function of yours around it.
+    pub backend: &'a BakeFn<'a>,
+}
+
+/// The result of an export.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Exported {
+    /// Every definition. Those that had a `Graph` surface now name files.
+    pub library: MaterialLibrary,
+    /// What those files hold.
+    pub sets: Vec<ExportedSet>,
+}
+
+/// The maps and strands that one or more definitions share.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct ExportedSet {
+    /// The first definition to ask for it.
+    pub key: String,
+    /// Its folder: the request's directory, and then the two halves of the key.
+    pub directory: String,
+    /// What was baked, at the resolution that was used.
+    pub bake: Bake,
+    /// Its maps, with every mip level.
+    pub maps: TextureSet,
+    /// The bytes of its `set.strands`, if layers were scattered.
+    pub strands: Option<Vec<u8>>,
+    /// The names of those layers.
+    pub layers: Option<Vec<String>>,
+    /// What the bake took.
+    pub report: BakeReport,
+}
+
+/// Why an export stopped. A `key` is that of the definition.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the fields are a key and a cause")]
+pub enum ExportError {
+    /// A definition breaks a rule.
+    #[error(transparent)]
+    Definition(GraphError),
+    /// It names a graph that the library lacks.
+    #[error("{}.surface.graph: {}", place(key), source.reason)]
+    #[non_exhaustive]
+    Graph { key: String, source: GraphError },
+    /// Its key cannot name a folder.
+    #[error("{}: a key that names a folder must be `namespace:name`, in a-z, 0-9, `_` and `-`", place(key))]
+    #[non_exhaustive]
+    Key { key: String },
+    /// Its bake failed.
+    #[error("{}.surface: {source}", place(key))]
+    #[non_exhaustive]
+    Bake { key: String, source: BakeError },
+    /// One of its layers could not be scattered.
+    #[error("{}.strands: {source}", place(key))]
+    #[non_exhaustive]
+    Strands { key: String, source: BakeError },
+    /// Its strands do not fit their file.
+    #[error("{}.strands: {source}", place(key))]
+    #[non_exhaustive]
+    StrandFile { key: String, source: StrandFileError },
+    /// A map could not be written as KTX2.
+    #[error(transparent)]
+    Ktx2(#[from] Ktx2Error),
+}
+
+fn place(key: &str) -> String {
+    keyed("materials", key)
+}
+
+/// Bakes each `Graph` surface, and scatters the strand layers of those that name no `baked_set`.
+///
+/// Definitions share a set if their graph, parameters, resolution and layers are written alike. The
+/// first failure ends the export.
+pub fn export(request: &ExportRequest<'_>) -> Result<Exported, ExportError> {
+    let ExportPlan { library, sets } =
+        ExportPlan::new(request.graphs, request.definitions, request.directory, request.resolution)?;
+    let sets = sets.into_iter().map(|set| bake_set(request, set)).collect::<Result<_, _>>()?;
+    Ok(Exported { library, sets })
+}
+
+fn bake_set(request: &ExportRequest<'_>, set: PlannedSet) -> Result<ExportedSet, ExportError> {
+    let ExportRequest { graphs: library, threads, backend, .. } = *request;
+    let Bake { graph, params, resolution, .. } = &set.bake;
+    let (graph, failed) = (&library.graphs[graph], |source| ExportError::Bake { key: set.key.clone(), source });
+    let baked = backend(&BakeRequest { graph, library, params, resolution: *resolution, mips: true, threads });
+    let (textures, report) = baked.map_err(failed)?;
+    if textures.resolution != *resolution || !maps(&textures).iter().map(|(name, _)| name).eq(&set.maps) {
+        return Err(failed(BakeError::Unsupported("the backend gave other maps than it was asked for")));
+    }
+    let strands = set.layers.as_ref().map(|_| {
+        let baker = Baker::new(&Resources { threads, ..Resources::default() }).map_err(failed)?;
+        set.strand_file(&baker, library, &Options::default())
+    });
+    let strands = strands.transpose()?;
+    let PlannedSet { key, directory, bake, layers, .. } = set;
+    Ok(ExportedSet { key, directory, bake, maps: textures, strands, layers, report })
+}
+
+impl PlannedSet {
+    /// Scatters its layers, and gives the bytes of their file.
+    pub fn strand_file(
+        &self,
+        baker: &Baker,
+        graphs: &MaterialGraphLibrary,
+        options: &Options,
+    ) -> Result<Vec<u8>, ExportError> {
+        let scatter = || {
+            let material = self.bake.build(graphs)?;
+            self.layers.iter().flatten().map(|layer| strands::scatter(baker, &material, layer, options)).collect()
+        };
+        let sets: Result<Vec<_>, BakeError> = scatter();
+        let sets = sets.map_err(|source| ExportError::Strands { key: self.key.clone(), source })?;
+        strands::write(&sets).map_err(|source| ExportError::StrandFile { key: self.key.clone(), source })
+    }
+}
+
+/// Each map of a set, with the name that its file has before `.ktx2`.
+pub fn maps(set: &TextureSet) -> Vec<(&'static str, &Texture)> {
+    let optional = [("height", &set.height), ("emissive", &set.emissive)];
+    let bound = optional.into_iter().filter_map(|(name, map)| Some((name, map.as_ref()?)));
+    [("base", &set.base_color), ("normal", &set.normal), ("orm", &set.orm)].into_iter().chain(bound).collect()
+}
+
+impl ExportedSet {
+    /// The path and bytes of each file: the [`maps`], and then the strands.
+    ///
+    /// It compresses on the calling thread. For more threads, give the maps to [`ktx2::write_with`].
+    pub fn files(&self, supercompression: Supercompression) -> Result<Vec<(String, Vec<u8>)>, ExportError> {
+        let mut files = Vec::new();
+        for (name, map) in maps(&self.maps) {
+            files.push((plan::map_path(&self.directory, name), ktx2::write_with(map, supercompression)?));
+        }
+        files.extend(self.strands.clone().map(|bytes| (format!("{}/{STRANDS_FILE}", self.directory), bytes)));
+        Ok(files)
+    }
+}

@@ -1,0 +1,102 @@
+//! What an export will bake, and the library that names it. No texel is computed.
+
+use matbake_graph::{Bake, MaterialGraph, MaterialGraphLibrary, MaterialLibrary, Surface};
+use rustc_hash::FxHashMap;
+
+use super::{ExportError, STRANDS_FILE};
+
+/// An export before its first bake.
+#[derive(Debug)]
+pub struct ExportPlan {
+    /// Every definition, as it will be when the sets are written.
+    pub library: MaterialLibrary,
+    /// In the order of their keys.
+    pub sets: Vec<PlannedSet>,
+}
+
+/// A set that is yet to be baked. Its fields are those of [`ExportedSet`](super::ExportedSet).
+#[derive(Debug)]
+#[allow(missing_docs)]
+pub struct PlannedSet {
+    pub key: String,
+    pub directory: String,
+    pub bake: Bake,
+    /// The names of its maps.
+    pub maps: Vec<&'static str>,
+    pub layers: Option<Vec<String>>,
+}
+
+impl ExportPlan {
+    /// The arguments are the fields of [`ExportRequest`](super::ExportRequest).
+    pub fn new(
+        graphs: &MaterialGraphLibrary,
+        definitions: &MaterialLibrary,
+        directory: &str,
+        resolution: Option<u32>,
+    ) -> Result<Self, ExportError> {
+        let prefix = if directory.is_empty() { String::new() } else { format!("{}/", directory.trim_end_matches('/')) };
+        let (mut library, mut sets, mut known) = (definitions.clone(), Vec::new(), FxHashMap::default());
+        for (key, definition) in &mut library.materials {
+            definition.check(key).map_err(ExportError::Definition)?;
+            let Surface::Graph(bake) = &definition.surface else { continue };
+            let mut bake = bake.clone();
+            bake.resolution = resolution.unwrap_or(bake.resolution);
+            let graph = graphs.find(&bake.graph).map_err(|source| ExportError::Graph { key: key.clone(), source })?;
+            let scattered = definition.strands.as_mut().filter(|settings| settings.baked_set.is_none());
+            let layers = scattered.as_ref().map(|settings| settings.layers.clone());
+
+            // No two floats print alike.
+            let position = *known.entry(format!("{bake:?} {layers:?}")).or_insert(sets.len());
+            if position == sets.len() {
+                let directory = prefix.clone() + &folder(key).ok_or_else(|| ExportError::Key { key: key.clone() })?;
+                sets.push(PlannedSet { key: key.clone(), directory, bake, maps: maps(graph), layers });
+            }
+            if let Some(settings) = scattered {
+                settings.baked_set = sets[position].strands_path();
+            }
+            definition.surface = sets[position].surface();
+        }
+        Ok(Self { library, sets })
+    }
+}
+
+impl PlannedSet {
+    /// The path of a map's file.
+    pub fn map_path(&self, map: &str) -> String {
+        map_path(&self.directory, map)
+    }
+
+    /// The path of its strands, if it has any.
+    pub fn strands_path(&self) -> Option<String> {
+        self.layers.as_ref().map(|_| format!("{}/{STRANDS_FILE}", self.directory))
+    }
+
+    fn surface(&self) -> Surface {
+        let path = |map: &str| self.maps.contains(&map).then(|| self.map_path(map));
+        Surface::Files {
+            base_color: path("base"),
+            normal: path("normal"),
+            orm: path("orm"),
+            height: path("height"),
+            emissive: path("emissive"),
+            baked_from: Some(self.bake.clone()),
+        }
+    }
+}
+
+pub(super) fn map_path(directory: &str, map: &str) -> String {
+    format!("{directory}/{map}.ktx2")
+}
+
+fn maps(graph: &MaterialGraph) -> Vec<&'static str> {
+    let optional = [graph.output.height.as_ref().map(|_| "height"), graph.output.emissive.as_ref().map(|_| "emissive")];
+    ["base", "normal", "orm"].into_iter().chain(optional.into_iter().flatten()).collect()
+}
+
+/// Nothing, unless the key is `namespace:name` in characters that are safe in any path.
+fn folder(key: &str) -> Option<String> {
+    let is_plain =
+        |half: &str| !half.is_empty() && half.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'_' | b'-'));
+    let (namespace, name) = key.split_once(':')?;
+    (is_plain(namespace) && is_plain(name)).then(|| format!("{namespace}/{name}"))
+}
