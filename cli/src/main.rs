@@ -9,6 +9,7 @@ mod input;
 mod journal;
 mod memory;
 mod names;
+mod resources;
 mod signals;
 mod staging;
 mod watch;

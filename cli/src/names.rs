@@ -38,7 +38,7 @@ impl Names {
 }
 
 /// What is wrong with one folder of a name.
-fn fault(name: &str) -> Option<&'static str> {
+pub fn fault(name: &str) -> Option<&'static str> {
     Some(match name {
         "" => "is empty",
         "." | ".." => "leads outside its own folder",

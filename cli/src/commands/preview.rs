@@ -11,10 +11,11 @@ use matbake::{BakeCache, BakeError, Baker, Graph, Options, Size};
 use matbake_preview::{Grid, PORTRAIT_WIDTH, Picture, Sheet, Swatch, WIDTHS, portrait};
 
 use super::report_param;
-use crate::args::{BackendName, GraphArgs, MachineArgs, parse_bytes};
+use crate::args::GraphArgs;
 use crate::failure::Failure;
 use crate::input::{self, Loaded, Origin};
-use crate::{console, memory, staging, watch};
+use crate::resources::ResourceArgs;
+use crate::{console, staging, watch};
 
 const MOST_THREADS: usize = 256;
 
@@ -40,14 +41,8 @@ pub struct Arguments {
     watch: bool,
     #[command(flatten)]
     graph: GraphArgs,
-    /// What computes the texels. A named backend that cannot run is an error
-    #[arg(long, value_enum, default_value_t = BackendName::Auto)]
-    backend: BackendName,
     #[command(flatten)]
-    machine: MachineArgs,
-    /// Refuse a bake that needs more, such as 512M [default: the memory that is free]
-    #[arg(long, value_name = "BYTES", value_parser = parse_bytes)]
-    max_memory: Option<u64>,
+    resources: ResourceArgs,
 }
 
 fn between(least: usize, most: usize) -> RangedU64ValueParser<usize> {
@@ -62,13 +57,11 @@ pub fn run(args: &Arguments) -> Result<(), Failure> {
     if !["png", "jpg", "jpeg"].iter().any(|extension| input::has_extension(&args.output, extension)) {
         return Err(Failure::bad_input(&args.output, "the name of a preview must end in .png or .jpg"));
     }
-    let mut resources = matbake::Resources::default();
-    resources.backend = args.backend.into();
-    resources.adapter = args.machine.adapter(args.backend)?;
-    resources.max_memory = args.max_memory.or_else(memory::available);
-    let baker = Baker::new(&resources).map_err(Failure::failed)?;
+    let mut resources = args.resources.resources()?;
     // The baker and the renderer share these threads.
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(args.machine.threads().get().min(MOST_THREADS)).build();
+    let threads = resources.threads.take().map_or(1, |threads| threads.get().min(MOST_THREADS));
+    let baker = Baker::new(&resources).map_err(Failure::failed)?;
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
     let pool = pool.map_err(|error| Failure::failed(BakeError::Threads(error.to_string())))?;
     let cache = (args.watch || args.nodes).then(BakeCache::default);
     let studio = Studio { args, options: &options, baker: &baker, cache: cache.as_ref() };

@@ -16,6 +16,9 @@ const ALL_STANDARD: &str = "library:";
 pub fn definitions(input: &Path, shelf: &Shelf) -> Result<MaterialLibrary, Failure> {
     let Some(wanted) = as_key(input, shelf) else {
         return match text::graph_file(input)? {
+            GraphFile::Definitions(library) if library.materials.is_empty() => {
+                Err(Failure::bad_input(input, "materials: the library is empty"))
+            }
             GraphFile::Definitions(library) => Ok(library),
             _ => Err(Failure::bad_input(input, "it holds a graph, and not definitions under `materials`")),
         };

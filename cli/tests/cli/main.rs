@@ -4,6 +4,7 @@
 mod bad_input;
 mod bake;
 mod commands;
+mod export;
 mod gpu;
 #[cfg(target_os = "linux")]
 mod hostile_system;

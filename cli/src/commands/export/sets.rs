@@ -1,0 +1,77 @@
+//! Bakes one set of an export into its files.
+
+use std::io::{self, Write};
+use std::path::Path;
+use std::time::Instant;
+
+use indicatif::ProgressBar;
+use matbake::export::ExportError;
+use matbake::{BakeError, Baker, Graph, MaterialGraphLibrary, Options, Size};
+use matbake_bake::PlannedSet;
+use serde_json::{Value, json};
+
+use crate::commands::{report_params, report_path};
+use crate::console;
+use crate::failure::Failure;
+use crate::staging::Staging;
+
+pub struct SetWriter<'a> {
+    pub baker: &'a Baker,
+    pub graphs: &'a MaterialGraphLibrary,
+    pub options: Options,
+    pub output: &'a Path,
+    pub staging: &'a Staging,
+}
+
+impl SetWriter<'_> {
+    /// Writes all of a set's files or none, and gives its entry in the report. `input` is where it was defined.
+    pub fn write(&self, set: &PlannedSet, input: &Path, bar: &ProgressBar) -> Result<Value, Failure> {
+        let (start, place) = (Instant::now(), format!("{}: materials[{}].surface", console::shown(input), set.key));
+        bar.set_message(set.key.clone());
+        let failure = |error: BakeError| match error {
+            BakeError::Write { map, source, .. } => Failure::cannot_write(&self.output.join(set.map_path(&map)), source),
+            _ => Failure::of_bake(&error, format!("{place}: {error}")),
+        };
+        let graph = Graph::from(set.bake.build(self.graphs).map_err(|error| failure(error.into()))?);
+        let mut options = self.options.clone();
+        options.size = Some(Size::new(set.bake.resolution, set.bake.resolution));
+        let bake = self.baker.prepare(&graph, &options).map_err(failure)?;
+
+        let paths = set.maps.iter().map(|map| set.map_path(map)).chain(set.strands_path());
+        let mut files = self.staging.create(paths.map(|path| self.output.join(path)))?;
+        let (maps, strands) = files.split_at_mut(set.maps.len());
+        for file in strands {
+            let bytes = set.strand_file(self.baker, self.graphs, &self.options).map_err(|error| match &error {
+                ExportError::Strands { source, .. } => {
+                    Failure::of_bake(source, format!("{}: {error}", console::shown(input)))
+                }
+                _ => Failure::bad_input(input, error),
+            })?;
+            file.write_all(&bytes).map_err(|error| Failure::cannot_write(&file.target, error))?;
+        }
+        let mut maps = maps.iter_mut();
+        let report = bake.write_files(|_| maps.next().ok_or(io::ErrorKind::NotFound.into())).map_err(failure)?;
+        self.staging.commit(&files)?;
+
+        let names = Vec::from_iter(set.maps.iter().copied().chain(set.layers.as_ref().map(|_| "strands")));
+        let (folder, ms) = (console::shown(&self.output.join(&set.directory)), start.elapsed().as_millis());
+        bar.suspend(|| {
+            report.warnings.iter().for_each(|warning| console::note(format_args!("warning: {place}: {warning}")));
+            console::note(format_args!("{folder}: {} at {}, {ms} ms on {}", names.join(", "), report.size, report.backend));
+        });
+        let files = names.iter().zip(&files);
+        Ok(json!({
+            "name": set.key,
+            "status": "baked",
+            "graph": set.bake.graph,
+            "backend": report.backend,
+            "size": [report.size.width, report.size.height],
+            "params": report_params(&graph),
+            "layers": set.layers,
+            "files": Value::from_iter(
+                files.map(|(name, file)| json!({"map": name, "path": report_path(&file.target), "hash": file.hash()}))
+            ),
+            "warnings": report.warnings,
+        }))
+    }
+}

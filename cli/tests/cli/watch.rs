@@ -1,0 +1,83 @@
+//! `--watch`, with files saved as editors save them.
+
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Stdio};
+use std::sync::mpsc::{Receiver, channel};
+use std::time::Duration;
+
+use crate::support::{Desk, clouds};
+
+/// A watching process, which is killed on drop.
+struct Watcher(Child, Receiver<String>);
+
+impl Watcher {
+    fn start(desk: &Desk, line: &str) -> Self {
+        let stdout = std::fs::File::create(desk.path("stdout")).expect("a writable desk");
+        let mut child = desk.command(line, &["--watch"]).stdout(stdout).stderr(Stdio::piped()).spawn().expect("it starts");
+        let (stderr, (sender, lines)) = (BufReader::new(child.stderr.take().expect("a pipe")), channel());
+        std::thread::spawn(move || stderr.lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
+        Self(child, lines)
+    }
+
+    /// What it says until it next waits.
+    fn round(&self) -> String {
+        let lines = std::iter::repeat_with(|| self.1.recv_timeout(Duration::from_secs(120)).expect("it goes on"));
+        lines.take_while(|line| !line.starts_with("watching")).collect()
+    }
+}
+
+impl Drop for Watcher {
+    fn drop(&mut self) {
+        let _ = (self.0.kill(), self.0.wait());
+    }
+}
+
+fn save_by_rename(desk: &Desk, name: &str, text: &str) {
+    desk.write("saving.tmp", text);
+    std::fs::rename(desk.path("saving.tmp"), desk.path(name)).expect("a writable desk");
+}
+
+#[test]
+fn a_preview_outlives_a_broken_save_and_a_missing_file() {
+    let (desk, line) = (Desk::new(), "preview clouds.json --width 256 -o");
+    let watcher = Watcher::start(&desk, &format!("{line} out/a.png"));
+    assert!(watcher.round().contains("a.png"));
+    let first = desk.files("out");
+
+    desk.write("clouds.json", "{\"format\": ");
+    assert!(watcher.round().contains("error: clouds.json"));
+    std::fs::remove_file(desk.path("clouds.json")).unwrap();
+    assert!(watcher.round().contains("cannot read it"));
+    assert!(desk.files("out") == first);
+
+    save_by_rename(&desk, "clouds.json", &clouds(2));
+    assert!(watcher.round().contains("a.png"));
+    desk.run(&format!("{line} fresh/a.png")).exits(0);
+    assert!(desk.files("out") == desk.files("fresh") && desk.files("out") != first);
+}
+
+#[test]
+fn a_bake_follows_its_library_and_reuses_its_planes() {
+    let (desk, line) = (Desk::new(), "bake game:soft --library graphs --size 32 --json -o");
+    let graph = |metallic: u8| {
+        let output = format!("roughness: Inline(Blur((input: Inline(Noise(()))))), metallic: Const(Float({metallic}))");
+        format!(r#"(id: "game:soft", output: ({output}))"#)
+    };
+    desk.write("graphs/soft.ron", graph(0));
+    let watcher = Watcher::start(&desk, &format!("{line} out"));
+    watcher.round();
+    let first = desk.files("out/game");
+    save_by_rename(&desk, "graphs/soft.ron", &graph(1));
+    watcher.round();
+    desk.run(&format!("{line} fresh")).exits(0);
+    assert!(desk.files("out/game") == desk.files("fresh/game") && desk.files("out/game") != first);
+
+    let stdout = std::fs::read(desk.path("stdout")).unwrap();
+    let reports = serde_json::Deserializer::from_slice(&stdout).into_iter::<serde_json::Value>();
+    assert!(reports.map(|report| report.unwrap()["bakes"][0]["planes_cached"].as_u64()).eq([Some(0), Some(1)]));
+}
+
+#[test]
+fn a_standard_key_alone_has_nothing_to_watch() {
+    Desk::new().run("bake library:brick -o out --watch").exits(2).says("--watch");
+}
