@@ -1,4 +1,4 @@
-//! OpenEXR files of half-float RGBA, compressed a band of rows at a time.
+//! OpenEXR files of half floats or floats, compressed a band of rows at a time.
 //!
 //! Each [`Band`] is compressed on its own, on any thread. A file begins with the offset of every
 //! block, so [`write`] needs all the bands at once. Its bytes depend only on the texels.
@@ -12,8 +12,10 @@ use exr::meta::attribute::{ChannelDescription, LineOrder, SampleType};
 use exr::meta::header::Header;
 use exr::meta::{BlockDescription, MetaData, magic_number};
 
+use crate::Image;
+
 /// The rows that are compressed together. Every band must begin at a multiple of this.
-pub const BLOCK_ROWS: usize = 16;
+const BLOCK_ROWS: usize = 16;
 
 /// Rows of an image, compressed.
 #[derive(Clone, Debug)]
@@ -22,38 +24,41 @@ pub struct Band {
 }
 
 impl Band {
-    /// Compresses whole rows of an image of `size`, from row `top`. Each texel is a word of
-    /// `red_green` and one of `blue_alpha`, with the first channel in the low half.
-    pub fn encode(size: [usize; 2], top: usize, red_green: &[u32], blue_alpha: &[u32]) -> io::Result<Self> {
-        let (headers, width) = ([header(size)], size[0]);
-        let blocks = red_green.chunks(width * BLOCK_ROWS).zip(blue_alpha.chunks(width * BLOCK_ROWS));
-        let compress = |((red_green, blue_alpha), top): ((&[u32], &[u32]), usize)| {
-            let mut data = Vec::with_capacity(8 * red_green.len());
-            for (red_green, blue_alpha) in red_green.chunks(width).zip(blue_alpha.chunks(width)) {
-                for (words, shift) in [(blue_alpha, 16), (blue_alpha, 0), (red_green, 16), (red_green, 0)] {
-                    data.extend(words.iter().flat_map(|word| ((word >> shift) as u16).to_ne_bytes()));
+    /// Compresses the words of whole rows, from row `top`.
+    pub fn encode(image: Image, top: usize, words: &[u32]) -> io::Result<Self> {
+        let (headers, width, texel) = ([header(image)], image.size[0] as usize, image.format.texel());
+        let row_words = width * texel.words();
+        let compress = |(rows, top): (&[u32], usize)| {
+            let mut data = Vec::with_capacity(4 * rows.len());
+            for row in rows.chunks(row_words) {
+                for first_bit in (0..texel.channels).rev().map(|channel| channel * usize::from(texel.bits)) {
+                    let samples = row.chunks_exact(texel.words()).map(|words| words[first_bit / 32] >> (first_bit % 32));
+                    match texel.bits {
+                        16 => data.extend(samples.flat_map(|sample| (sample as u16).to_ne_bytes())),
+                        _ => data.extend(samples.flat_map(u32::to_ne_bytes)),
+                    }
                 }
             }
-            let pixel_size = Vec2(width, red_green.len() / width);
+            let pixel_size = Vec2(width, rows.len() / row_words);
             let index = BlockIndex { layer: 0, pixel_position: Vec2(0, top), pixel_size, level: Vec2(0, 0) };
             let mut block = Vec::new();
             UncompressedBlock { index, data }.compress_to_chunk(&headers)?.write(&mut block, 1)?;
             Ok(block)
         };
-        let blocks = blocks.zip((top..).step_by(BLOCK_ROWS)).map(compress).collect::<exr::error::Result<_>>();
-        Ok(Self { blocks: blocks.map_err(io::Error::other)? })
-    }
-
-    /// The most bytes that a band of this many texels and rows can take.
-    pub fn largest(texels: usize, rows: usize) -> usize {
-        // A block that would grow is stored as it is, after its row and its length.
-        8 * texels + 8 * rows.div_ceil(BLOCK_ROWS)
+        let blocks = words.chunks(row_words * BLOCK_ROWS).zip((top..).step_by(BLOCK_ROWS));
+        Ok(Self { blocks: blocks.map(compress).collect::<exr::error::Result<_>>().map_err(io::Error::other)? })
     }
 }
 
-/// Writes a file of this width and height, given all its bands from the top.
-pub fn write(mut writer: impl Write, size: [usize; 2], bands: &[Band]) -> io::Result<()> {
-    let mut head = preamble(size).map_err(io::Error::other)?;
+/// The most bytes that an image's bands can take.
+pub fn largest(image: Image) -> u64 {
+    // A block that would grow is stored as it is, after its row and its length.
+    image.level_bytes(0) + 8 * u64::from(image.size[1]).div_ceil(BLOCK_ROWS as u64)
+}
+
+/// Writes a file, given all its bands from the top.
+pub fn write(mut writer: impl Write, image: Image, bands: &[Band]) -> io::Result<()> {
+    let mut head = preamble(image).map_err(io::Error::other)?;
     let blocks = bands.iter().flat_map(|band| &band.blocks);
     let mut offset = (head.len() + 8 * blocks.clone().count()) as u64;
     for block in blocks.clone() {
@@ -65,18 +70,21 @@ pub fn write(mut writer: impl Write, size: [usize; 2], bands: &[Band]) -> io::Re
 }
 
 /// All that comes before the offsets. The crate's own file writer would need to seek.
-fn preamble(size: [usize; 2]) -> exr::error::Result<Vec<u8>> {
-    let (headers, mut bytes) = ([header(size)], Vec::new());
+fn preamble(image: Image) -> exr::error::Result<Vec<u8>> {
+    let (headers, mut bytes) = ([header(image)], Vec::new());
     magic_number::write(&mut bytes)?;
     MetaData::validate(&headers, true)?.write(&mut bytes)?;
     Header::write_all(&headers, &mut bytes, false)?;
     Ok(bytes)
 }
 
-fn header([width, height]: [usize; 2]) -> Header {
+fn header(image: Image) -> Header {
+    let ([width, height], texel) = (image.size.map(|side| side as usize), image.format.texel());
     // The format wants its channels in alphabetical order.
-    let channels = ["A", "B", "G", "R"].map(|name| ChannelDescription::named(name, SampleType::F16));
-    let mut header = Header::new("image".into(), (width, height), channels.into_iter().collect());
+    let names = if texel.channels == 1 { &["Y"][..] } else { &["A", "B", "G", "R"] };
+    let sample = if texel.bits == 16 { SampleType::F16 } else { SampleType::F32 };
+    let channels = names.iter().map(|&name| ChannelDescription::named(name, sample));
+    let mut header = Header::new("image".into(), (width, height), channels.collect());
     // Some readers would prefix a layer's name to its channels.
     header.own_attributes.layer_name = None;
     header.with_encoding(Compression::ZIP16, BlockDescription::ScanLines, LineOrder::Increasing)

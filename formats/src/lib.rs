@@ -1,4 +1,13 @@
-//! The texture file formats of matbake: texels in, file bytes out.
+//! The texture file formats of matbake: texels in, file bytes out. It also knows what engines want.
 
-pub mod exr;
+mod blocks;
+mod dds;
+mod exr;
+pub mod file;
+mod format;
+pub mod ktx2;
+pub mod packing;
 pub mod png;
+pub mod presets;
+
+pub use format::{Format, Image, Texel};

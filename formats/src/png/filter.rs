@@ -10,21 +10,22 @@ const UP: u8 = 2;
 /// Writes each row as its differences from the row above. The first has none above it within the
 /// band, and uses the texel to the left.
 pub(super) fn rows<const N: usize>(
-    texels: &[u32],
+    words: &[u32],
     width: usize,
+    texel_words: usize,
     bytes: impl Fn(u32) -> [u8; N] + Copy,
     write: Writer<'_>,
 ) -> io::Result<()> {
-    let mut line = vec![0; 1 + N * width];
+    let mut line = vec![0; 1 + N * width * texel_words];
     let mut above: Option<&[u32]> = None;
-    for row in texels.chunks_exact(width) {
+    for row in words.chunks_exact(width * texel_words) {
         if let Some(above) = above {
             line[0] = UP;
             subtract(row, above, bytes, &mut line[1..]);
         } else {
             line[0] = SUB;
-            subtract(&row[..1], &[0], bytes, &mut line[1..]);
-            subtract(&row[1..], row, bytes, &mut line[1 + N..]);
+            subtract(&row[..texel_words], &[0; 2], bytes, &mut line[1..]);
+            subtract(&row[texel_words..], row, bytes, &mut line[1 + N * texel_words..]);
         }
         write(&line)?;
         above = Some(row);

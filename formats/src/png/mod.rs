@@ -1,4 +1,4 @@
-//! PNG files of 8-bit RGBA or 16-bit grey, encoded a band of rows at a time.
+//! PNG files of grey or RGBA in 8 or 16 bits, encoded a band of rows at a time.
 //!
 //! Each [`Band`] is filtered and compressed on its own, on any thread, and a [`Stream`] joins them
 //! in order. The file's bytes depend only on the texels and on where the bands are cut.
@@ -9,16 +9,19 @@ mod filter;
 use std::io::{self, Write};
 
 use self::deflate::Adler;
+use crate::Texel;
 
 const SIGNATURE: &[u8] = b"\x89PNG\r\n\x1a\n";
 
-/// What a texel holds. Either way it is given as one word.
+/// What a file says of its colour space.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Color {
-    /// Red in the low byte, up to alpha in the high one.
-    Rgba8,
-    /// Grey in the low 16 bits.
-    Grey16,
+pub enum Space {
+    /// An `sRGB` chunk, and the `gAMA` that stands for it.
+    Srgb,
+    /// A `gAMA` of 1.
+    Linear,
+    /// Only a comment, for a reader that would convert data by its `gAMA`.
+    LinearByComment,
 }
 
 /// Rows of an image, compressed.
@@ -29,22 +32,23 @@ pub struct Band {
 }
 
 impl Band {
-    /// Compresses whole rows of `width` texels.
-    pub fn encode(texels: &[u32], width: usize, color: Color) -> io::Result<Self> {
+    /// Compresses the words of whole rows of `width` texels.
+    pub fn encode(words: &[u32], width: usize, texel: Texel) -> io::Result<Self> {
         let mut chunk = start_chunk(b"IDAT");
-        chunk.reserve(texels.len() * 2);
-        let checksum = deflate::open_ended(&mut chunk, |write| match color {
-            Color::Rgba8 => filter::rows(texels, width, u32::to_le_bytes, write),
-            Color::Grey16 => filter::rows(texels, width, |grey| (grey as u16).to_be_bytes(), write),
+        chunk.reserve(words.len() * 2);
+        let checksum = deflate::open_ended(&mut chunk, |write| match texel.bytes() {
+            1 => filter::rows(words, width, 1, |grey| [grey as u8], write),
+            2 => filter::rows(words, width, 1, |grey| (grey as u16).to_be_bytes(), write),
+            4 => filter::rows(words, width, 1, u32::to_le_bytes, write),
+            _ => filter::rows(words, width, 2, |pair| pair.rotate_left(16).to_be_bytes(), write),
         })?;
         Ok(Self { chunk: end_chunk(chunk), checksum })
     }
 
     /// The most bytes that a band of this many texels and rows can take.
-    pub fn largest(texels: usize, rows: usize, color: Color) -> usize {
-        let texel_bytes = if color == Color::Rgba8 { 4 } else { 2 };
+    pub fn largest(texels: usize, rows: usize, texel: Texel) -> usize {
         // No code is longer than 12 bits.
-        (texel_bytes * texels + rows) * 3 / 2 + 128
+        (texel.bytes() * texels + rows) * 3 / 2 + 128
     }
 }
 
@@ -57,14 +61,18 @@ pub struct Stream<W> {
 
 impl<W: Write> Stream<W> {
     /// Writes the header.
-    pub fn begin(mut writer: W, width: u32, height: u32, color: Color) -> io::Result<Self> {
+    pub fn begin(mut writer: W, [width, height]: [u32; 2], texel: Texel, space: Space) -> io::Result<Self> {
         const NOT_INTERLACED: [u8; 3] = [0; 3];
-        let depth_and_type = match color {
-            Color::Rgba8 => [8, 6],
-            Color::Grey16 => [16, 0],
-        };
+        const PERCEPTUAL: [u8; 1] = [0];
+        let depth_and_type = [texel.bits, if texel.channels == 1 { 0 } else { 6 }];
         let header = chunk(b"IHDR", &[&width.to_be_bytes(), &height.to_be_bytes(), &depth_and_type, &NOT_INTERLACED]);
-        writer.write_all(&[SIGNATURE, &header, &chunk(b"IDAT", &[&deflate::HEADER])].concat())?;
+        let gamma = |hundred_thousandths: u32| chunk(b"gAMA", &[&hundred_thousandths.to_be_bytes()]);
+        let space = match space {
+            Space::Srgb => [chunk(b"sRGB", &[&PERCEPTUAL]), gamma(45_455)].concat(),
+            Space::Linear => gamma(100_000),
+            Space::LinearByComment => chunk(b"tEXt", &[b"Comment\0Colour space: linear"]),
+        };
+        writer.write_all(&[SIGNATURE, &header, &space, &chunk(b"IDAT", &[&deflate::HEADER])].concat())?;
         Ok(Self { writer, checksum: Adler::EMPTY })
     }
 

@@ -1,0 +1,178 @@
+//! How texels are stored.
+
+use crate::blocks;
+
+/// How a map's texels are stored. Channels of more than a byte are little-endian, and alpha is
+/// always linear and straight.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Format {
+    /// A byte each of red, green and blue in the sRGB encoding, and one of alpha.
+    Rgba8Srgb,
+    /// A byte each of red, green, blue and alpha, all linear.
+    Rgba8Unorm,
+    /// One channel, from 0 to 65535.
+    R16Unorm,
+    /// A half float each of red, green, blue and alpha.
+    Rgba16Float,
+    /// One channel, from 0 to 255.
+    R8Unorm,
+    /// One half float.
+    R16Float,
+    /// One float.
+    R32Float,
+    /// [`Format::Rgba8Srgb`] with 16 bits a channel. Only PNG has it.
+    Rgba16Srgb,
+    /// [`Format::Rgba8Unorm`] with 16 bits a channel.
+    Rgba16Unorm,
+    /// A float each of red, green, blue and alpha.
+    Rgba32Float,
+    /// One channel, in blocks of 4×4 texels.
+    Bc4Unorm,
+    /// Red and green, in blocks.
+    Bc5Unorm,
+    /// Red, green and blue as half floats that are not negative, in blocks.
+    Bc6hFloat,
+    /// [`Format::Rgba8Srgb`] in blocks.
+    Bc7Srgb,
+    /// [`Format::Rgba8Unorm`] in blocks.
+    Bc7Unorm,
+}
+
+/// A texel as a bake computes it, before any block compression. It is one or more words, with the
+/// first channel in the low bits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Texel {
+    /// 1 or 4.
+    pub channels: usize,
+    /// The bits in each.
+    pub bits: u8,
+    /// Whether they are floats.
+    pub is_float: bool,
+}
+
+impl Texel {
+    /// Its bytes.
+    pub fn bytes(self) -> usize {
+        self.channels * usize::from(self.bits / 8)
+    }
+
+    /// Its words.
+    pub fn words(self) -> usize {
+        self.bytes().div_ceil(4)
+    }
+}
+
+impl Format {
+    /// The bytes in a texel, or in a block.
+    pub fn texel_bytes(self) -> usize {
+        match self {
+            Self::Bc4Unorm => 8,
+            _ if self.is_compressed() => 16,
+            _ => self.texel().bytes(),
+        }
+    }
+
+    /// Whether it stores blocks of 4×4 texels.
+    pub fn is_compressed(self) -> bool {
+        matches!(self, Self::Bc4Unorm | Self::Bc5Unorm | Self::Bc6hFloat | Self::Bc7Srgb | Self::Bc7Unorm)
+    }
+
+    /// Whether red, green and blue are in the sRGB encoding.
+    pub fn is_srgb(self) -> bool {
+        matches!(self, Self::Rgba8Srgb | Self::Rgba16Srgb | Self::Bc7Srgb)
+    }
+
+    #[doc(hidden)]
+    pub fn texel(self) -> Texel {
+        let (channels, bits, is_float) = match self {
+            Self::R8Unorm | Self::Bc4Unorm => (1, 8, false),
+            Self::R16Unorm => (1, 16, false),
+            Self::R16Float => (1, 16, true),
+            Self::R32Float => (1, 32, true),
+            Self::Rgba8Srgb | Self::Rgba8Unorm | Self::Bc5Unorm | Self::Bc7Srgb | Self::Bc7Unorm => (4, 8, false),
+            Self::Rgba16Srgb | Self::Rgba16Unorm => (4, 16, false),
+            Self::Rgba16Float | Self::Bc6hFloat => (4, 16, true),
+            Self::Rgba32Float => (4, 32, true),
+        };
+        Texel { channels, bits, is_float }
+    }
+}
+
+/// The formats that GPUs have, each with its number in Vulkan and in DXGI.
+pub(crate) const GPU_FORMATS: [(Format, u32, u32); 14] = [
+    (Format::R8Unorm, 9, 61),
+    (Format::Rgba8Unorm, 37, 28),
+    (Format::Rgba8Srgb, 43, 29),
+    (Format::R16Unorm, 70, 56),
+    (Format::R16Float, 76, 54),
+    (Format::Rgba16Unorm, 91, 11),
+    (Format::Rgba16Float, 97, 10),
+    (Format::R32Float, 100, 41),
+    (Format::Rgba32Float, 109, 2),
+    (Format::Bc4Unorm, 139, 80),
+    (Format::Bc5Unorm, 141, 83),
+    (Format::Bc6hFloat, 143, 95),
+    (Format::Bc7Unorm, 145, 98),
+    (Format::Bc7Srgb, 146, 99),
+];
+
+/// The shape of a map and its mip levels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Image {
+    /// How its texels are stored.
+    pub format: Format,
+    /// The width and height of level 0.
+    pub size: [u32; 2],
+    /// How many levels it has, at least 1.
+    pub levels: u32,
+}
+
+impl Image {
+    /// The levels from this size down to one texel.
+    pub fn whole_chain([width, height]: [u32; 2]) -> u32 {
+        (width | height | 1).ilog2() + 1
+    }
+
+    /// The size of a level: half that of the one above, rounded down, and at least 1.
+    pub fn halved(size: [u32; 2], level: u32) -> [u32; 2] {
+        size.map(|side| (side >> level).max(1))
+    }
+
+    /// The bytes of one level.
+    pub fn level_bytes(self, level: u32) -> u64 {
+        let [width, height] = Self::halved(self.size, level);
+        self.rows_bytes(width, height)
+    }
+
+    /// The bytes of so many rows of this width.
+    pub fn rows_bytes(self, width: u32, rows: u32) -> u64 {
+        let block = if self.format.is_compressed() { 4 } else { 1 };
+        u64::from(width.div_ceil(block)) * u64::from(rows.div_ceil(block)) * self.format.texel_bytes() as u64
+    }
+
+    /// The bytes of all levels.
+    pub fn bytes(self) -> u64 {
+        (0..self.levels).map(|level| self.level_bytes(level)).sum()
+    }
+
+    /// The stored form of whole rows of a level, given the words of their texels. Blocks need
+    /// rows that begin at a multiple of 4.
+    pub fn stored(self, level: u32, words: &[u32]) -> Vec<u8> {
+        if self.format.is_compressed() {
+            return blocks::compress(self.format, words, Self::halved(self.size, level)[0] as usize);
+        }
+        match self.format.texel_bytes() {
+            1 => words.iter().map(|&word| word as u8).collect(),
+            2 => words.iter().flat_map(|&word| (word as u16).to_le_bytes()).collect(),
+            _ => words.iter().flat_map(|word| word.to_le_bytes()).collect(),
+        }
+    }
+
+    /// Its format's numbers in Vulkan and in DXGI.
+    pub(crate) fn gpu_numbers(self) -> std::io::Result<(u32, u32)> {
+        let found = GPU_FORMATS.iter().find(|(format, ..)| *format == self.format);
+        let missing = || std::io::Error::other(format!("only PNG holds {:?}", self.format));
+        found.map(|&(_, vulkan, dxgi)| (vulkan, dxgi)).ok_or_else(missing)
+    }
+}
