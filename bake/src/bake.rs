@@ -10,9 +10,10 @@ use matbake_graph::{Graph, MaterialGraph, MaterialGraphLibrary, ParamValue};
 
 pub use crate::cache::BakeCache;
 pub use crate::error::BakeError;
+pub use crate::assembly::encode_planes;
 use crate::plane::Plane;
 pub use crate::report::Report as BakeReport;
-use crate::{Baker, Options, PreparedBake, Resources, Size, Texture, job};
+use crate::{Baker, Container, Options, PreparedBake, Resources, Size, Texture, job};
 
 /// A material graph, and how to bake it.
 #[derive(Clone, Copy, Debug)]
@@ -25,7 +26,7 @@ pub struct BakeRequest<'a> {
     pub params: &'a BTreeMap<String, ParamValue>,
     /// The width and height of the maps, from 1 to 16384.
     pub resolution: u32,
-    /// Whether to make mip levels. They are not supported yet, so `true` is an error.
+    /// Whether to make every mip level, down to one texel.
     pub mips: bool,
     /// The number of threads, which changes no byte. The default is the current rayon pool.
     pub threads: Option<NonZeroUsize>,
@@ -92,12 +93,11 @@ fn prepared<T>(
 ) -> Result<T, BakeError> {
     let size = Size::new(request.resolution, request.resolution);
     job::check_size(size)?;
-    if request.mips {
-        return Err(BakeError::Unsupported("mip levels cannot be baked yet; set `mips` to false"));
-    }
     let graph = Graph::from(request.graph.with_params(request.params)?.build_in(request.library)?);
     let baker = Baker::new(&Resources { threads: request.threads, ..Resources::default() })?;
-    let bake = baker.prepare(&graph, &Options { size: Some(size), ..Options::default() })?;
+    let mut options = Options { size: Some(size), ..Options::default() };
+    options.set.all.container = request.mips.then_some(Container::Ktx2);
+    let bake = baker.prepare(&graph, &options)?;
     finish(match cache {
         Some(cache) => bake.with_cache(cache),
         None => bake,

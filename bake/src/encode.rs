@@ -2,8 +2,7 @@
 
 use matbake_ir::build::{Float, Int, PassBuilder};
 
-use crate::options::NODE;
-use crate::{BakeError, Format};
+use crate::layout::{Kind, Map, Pick};
 
 /// The lanes of each port at one texel.
 pub(crate) struct Ports<'b> {
@@ -11,76 +10,64 @@ pub(crate) struct Ports<'b> {
     pub named: Vec<(String, Vec<Float<'b>>)>,
 }
 
-/// A map's format, and the words of its texel.
-type Encoded<'b> = (Format, Vec<Int<'b>>);
-
 impl<'b> Ports<'b> {
     pub fn get(&self, port: &str) -> Option<&[Float<'b>]> {
         self.named.iter().find(|(name, _)| name == port).map(|(_, lanes)| &lanes[..])
     }
 
-    /// The first lanes of a port. A float fills them all, and so does `unbound` if there is no port.
-    fn lanes<const N: usize>(&self, port: &str, unbound: f32) -> [Float<'b>; N] {
-        let lanes = self.get(port).unwrap_or_default();
-        std::array::from_fn(|at| lanes.get(at).or(lanes.first()).copied().unwrap_or_else(|| self.pass.float(unbound)))
+    /// A float stands for each of red, green and blue.
+    pub fn bound(&self, pick: Pick) -> Option<Float<'b>> {
+        match *self.get(pick.port)? {
+            [grey] if pick.lane < 3 => Some(grey),
+            ref lanes => lanes.get(pick.lane).copied(),
+        }
     }
 
-    pub fn material_map(&self, map: &str) -> Result<Encoded<'b>, BakeError> {
-        let (pass, one) = (self.pass, self.pass.float(1.0));
-        let scalar = |port: &str, unbound: f32| self.lanes::<1>(port, unbound)[0];
-        Ok(match map {
-            "base" => {
-                let offset = dither(pass);
-                let [red, green, blue] = self.lanes("base_color", 0.5).map(|light| code(light.srgb(), 255.0, offset));
-                (Format::Rgba8Srgb, vec![pack(pass, [red, green, blue, scalar("opacity", 1.0).to_unorm8()])])
-            }
-            "normal" => {
-                let [x, y, z] = self.lanes("normal", 0.0).map(|lane| lane * 0.5 + 0.5);
-                self.rgba8(Format::Rgba8Unorm, [x, y, z, one])
-            }
-            "orm" => {
-                let channels = [scalar("occlusion", 1.0), scalar("roughness", 0.8), scalar("metallic", 0.0), one];
-                self.rgba8(Format::Rgba8Unorm, channels)
-            }
-            "height" => (Format::R16Unorm, vec![code(scalar("height", 0.0), 65535.0, pass.float(0.5))]),
-            "emissive" => {
-                let [red, green, blue] = self.lanes("emissive", 0.0).map(|light| half(pass, light));
-                (Format::Rgba16Float, vec![red | green << 16, blue | half(pass, one) << 16])
-            }
-            NODE => match *self.get(NODE).unwrap_or_default() {
-                [red, green, blue] => self.rgba8(Format::Rgba8Srgb, [red.srgb(), green.srgb(), blue.srgb(), one]),
-                _ => self.as_it_is(NODE, Format::Rgba8Unorm)?,
-            },
-            _ => return Err(BakeError::Internal(format!("the map `{map}` has no encoding"))),
-        })
-    }
-
-    /// A molen graph computes its colours in their encoding.
-    pub fn molen_map(&self, map: &str) -> Result<Encoded<'b>, BakeError> {
-        let is_colour = matches!(map, "baseColor" | "emissive");
-        self.as_it_is(map, if is_colour { Format::Rgba8Srgb } else { Format::Rgba8Unorm })
-    }
-
-    fn as_it_is(&self, port: &str, format: Format) -> Result<Encoded<'b>, BakeError> {
-        let channels = match *self.get(port).unwrap_or_default() {
-            [grey] => [grey, grey, grey, self.pass.float(1.0)],
-            [red, green] => [red, green, self.pass.float(0.0), self.pass.float(1.0)],
-            [red, green, blue] => [red, green, blue, self.pass.float(1.0)],
-            [red, green, blue, alpha] => [red, green, blue, alpha],
-            _ => return Err(BakeError::Internal(format!("`{port}` was not lowered to a texel"))),
-        };
-        Ok(self.rgba8(format, channels))
-    }
-
-    fn rgba8(&self, format: Format, channels: [Float<'b>; 4]) -> Encoded<'b> {
-        (format, vec![pack(self.pass, channels.map(Float::to_unorm8))])
+    pub fn value(&self, pick: Pick) -> Float<'b> {
+        self.bound(pick).unwrap_or_else(|| self.pass.float(pick.unbound))
     }
 }
 
-/// Red goes in the low byte.
-fn pack<'b>(pass: &'b PassBuilder, codes: [Int<'b>; 4]) -> Int<'b> {
+/// The words of the map's texel at `place`, given the value of each of its picks. A material's
+/// colours are in linear light and its normals signed, and a molen graph computes both as stored.
+pub(crate) fn words<'b>(
+    pass: &'b PassBuilder,
+    map: &Map,
+    is_material: bool,
+    values: &[Float<'b>],
+    place: [Int<'b>; 2],
+) -> Vec<Int<'b>> {
+    let (format, texel) = (map.file.format, map.file.format.texel());
+    let mut words = vec![pass.int(0); texel.words()];
     // Alpha goes first: it is usually constant, and then joins any other constant channels.
-    codes.into_iter().zip([0, 8, 16, 24]).rev().fold(pass.int(0), |texel, (code, shift)| texel | code << shift)
+    for (channel, (pick, &value)) in map.picks.iter().zip(values).enumerate().rev() {
+        let is_srgb = format.is_srgb() && channel < 3;
+        let value = match pick.kind {
+            _ if is_material && is_srgb => value.srgb(),
+            Kind::Normal if is_material => value * 0.5 + 0.5,
+            Kind::Base | Kind::Emissive if !is_material && !is_srgb => linear(pass, value),
+            _ => value,
+        };
+        let value = if pick.inverted { 1.0 - value } else { value };
+        let is_open = pick.kind == Kind::Unbounded || (is_material && pick.kind == Kind::Emissive);
+        let float = || if is_open { value } else { value.clamp(0.0, 1.0) };
+        let bits = match (texel.bits, texel.is_float) {
+            (8, _) if is_srgb && map.is_dithered => code(value, 255.0, dither(place)),
+            (8, _) => value.to_unorm8(),
+            (_, false) => code(value, 65535.0, pass.float(0.5)),
+            (16, true) => half(pass, float()),
+            (_, true) => float().to_bits(),
+        };
+        let first_bit = channel * usize::from(texel.bits);
+        words[first_bit / 32] = words[first_bit / 32] | bits << (first_bit % 32) as u32;
+    }
+    words
+}
+
+/// The linear light of a value in the sRGB encoding.
+pub(crate) fn linear<'b>(pass: &'b PassBuilder, encoded: Float<'b>) -> Float<'b> {
+    let encoded = encoded.clamp(0.0, 1.0);
+    encoded.le(0.04045).select(encoded / 12.92, ((encoded + 0.055) / 1.055).pow(pass.float(2.4)))
 }
 
 /// ⌊x · `greatest` + `offset`⌋ with x limited to 0..=1. No offset in use is near enough to 1 for
@@ -91,8 +78,8 @@ fn code<'b>(x: Float<'b>, greatest: f32, offset: Float<'b>) -> Int<'b> {
 
 /// The texel's threshold in a 4×4 Bayer matrix, whose entries interleave the bits of x ⊕ y and y
 /// in reverse.
-fn dither(pass: &PassBuilder) -> Float<'_> {
-    let (crossed, y) = (pass.x() ^ pass.y(), pass.y());
+fn dither([x, y]: [Int<'_>; 2]) -> Float<'_> {
+    let crossed = x ^ y;
     let entry = ((y & 1) << 2 | (y & 2) >> 1) | ((crossed & 1) << 3 | crossed & 2);
     (entry.to_float() + 0.5) * 0.0625
 }

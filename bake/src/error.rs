@@ -10,7 +10,7 @@ pub enum BakeError {
     #[error("each side must be from 1 to {most} texels, not {0} (--size)", most = matbake_ir::Size::MAX_SIDE)]
     Resolution(u32),
     /// The material has detail finer than a texel, of which a bake would be an arbitrary sample.
-    #[error("the graph lays a lattice of {}x{} cells, more than a side of {resolution} texels can show (--size)", lattice[0], lattice[1])]
+    #[error("the graph lays a lattice of {}x{} cells, more than a side of {resolution} texels can show; raise --size, or bake larger and reduce with --supersample", lattice[0], lattice[1])]
     Lattice {
         /// The side that is too short.
         resolution: u32,
@@ -20,6 +20,9 @@ pub enum BakeError {
     /// The options ask for something that matbake does not do.
     #[error("{0}")]
     Unsupported(&'static str),
+    /// The [`SetOptions`](crate::SetOptions) contradict each other, the graph or the size.
+    #[error("{0}")]
+    Set(String),
     /// A plane was asked for by a position past the last.
     #[error("there is no plane {position}: the bake has {planes}")]
     #[non_exhaustive]

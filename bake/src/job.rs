@@ -5,16 +5,16 @@ use matbake_graph::{Graph, Material, Request};
 use matbake_ir::Size;
 use matbake_ir::expr::Expr;
 
-use crate::options::NODE;
+use crate::layout::Layout;
 use crate::recipe::Recipes;
 use crate::{BakeError, Options};
 
 /// All that a bake computes.
 #[derive(Debug)]
 pub(crate) struct Job {
+    /// The size that is computed, which supersampling makes larger than that of the maps.
     pub size: Size,
-    pub is_material: bool,
-    pub maps: Vec<String>,
+    pub layout: Layout,
     pub recipes: Recipes,
     /// What is computed at each texel of the maps. It samples planes by their place in `reads`.
     pub expr: Expr,
@@ -29,15 +29,13 @@ pub(crate) struct Job {
 
 impl Job {
     pub fn new(graph: &Graph, options: &Options) -> Result<Self, BakeError> {
-        let size = options.size.unwrap_or(graph.size());
-        check_size(size)?;
-        let maps = options.maps(graph)?;
-        let node = options.node.as_deref();
+        let layout = Layout::new(graph, options)?;
+        let (size, maps, node) = (layout.level_size(0), layout.graph_maps(graph), options.node.as_deref());
         if let (Some(material), None) = (graph.material(), node) {
             check_lattice(material.finest_lattice(), size)?;
         }
         let request = Request { maps: &maps, node, size, seed: options.seed, max_ops: options.max_ops };
-        let mut job = Self::of_plan(matbake_graph::lower(graph, &request)?, &maps, graph.material().is_some())?;
+        let mut job = Self::of_plan(matbake_graph::lower(graph, &request)?, layout)?;
         job.warnings.splice(..0, graph.warnings().iter().map(ToString::to_string));
         Ok(job)
     }
@@ -45,10 +43,10 @@ impl Job {
     /// A node bake of where a material differs from itself one repeat away.
     pub fn seam(material: &Material, size: Size, max_ops: usize) -> Result<Self, BakeError> {
         let request = Request { maps: &[], node: None, size, seed: 0, max_ops };
-        Self::of_plan(matbake_graph::lower_seam(material, &request)?, &[NODE], true)
+        Self::of_plan(matbake_graph::lower_seam(material, &request)?, Layout::of_seam(size)?)
     }
 
-    fn of_plan(plan: Plan, maps: &[&str], is_material: bool) -> Result<Self, BakeError> {
+    fn of_plan(plan: Plan, layout: Layout) -> Result<Self, BakeError> {
         let Plan { size, planes, expr, ports, relief, cut_flag, warnings, .. } = plan;
         let recipes = Recipes::new(&planes)?;
         // A constant that a plane shares with the maps would otherwise reorder their ops when it
@@ -61,8 +59,7 @@ impl Job {
         });
         Ok(Self {
             size,
-            is_material,
-            maps: maps.iter().map(ToString::to_string).collect(),
+            layout,
             relief: relief.transpose()?,
             recipes,
             expr,

@@ -3,6 +3,7 @@
 //! A graph lowers to a job: the recipes of its planes, and one expression over them. The job is
 //! scheduled as stages, each a program or a step on the host, and the stages run into a sink.
 
+mod assembly;
 mod backends;
 pub mod bake;
 mod baker;
@@ -16,6 +17,9 @@ mod filters;
 mod gpu;
 mod job;
 mod key;
+pub mod ktx2;
+mod layout;
+pub mod mips;
 mod options;
 mod plane;
 pub mod planes;
@@ -31,10 +35,20 @@ pub use backends::Backend;
 pub use baker::{Baker, Resources};
 pub use cache::BakeCache;
 pub use error::BakeError;
+pub use layout::{Depth, MapFile, MapOptions, SetOptions};
+pub use matbake_formats::Format;
+pub use matbake_formats::file::Container;
+pub use matbake_formats::packing::Packing;
+pub use matbake_formats::presets::Preset;
 pub use matbake_ir::Size;
 pub use options::Options;
 pub use prepared::{PreparedBake, seam_share};
 pub use report::{Report, Spread, Timings};
 pub use run::Progress;
 pub use schedule::{lower, programs};
-pub use texture::{Format, Texture};
+pub use texture::Texture;
+
+/// Locks a mutex whose contents stay sound if another thread panicked.
+fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}

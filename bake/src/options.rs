@@ -3,7 +3,8 @@
 use matbake_graph::Graph;
 use matbake_ir::Size;
 
-use crate::BakeError;
+use crate::layout::Layout;
+use crate::{BakeError, SetOptions};
 
 /// The name of the one map, and the one port, of a node bake.
 pub(crate) const NODE: &str = "node";
@@ -23,24 +24,20 @@ pub struct Options {
     /// A graph that expands to more ops than this, in all its passes, is refused. The default is
     /// two million.
     pub max_ops: usize,
+    /// How the maps are packed and stored.
+    pub set: SetOptions,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { size: None, only: Vec::new(), seed: 0, node: None, max_ops: 2_000_000 }
+        Self { size: None, only: Vec::new(), seed: 0, node: None, max_ops: 2_000_000, set: SetOptions::default() }
     }
 }
 
 impl Options {
-    /// The maps that a bake of `graph` makes, in order.
-    pub fn maps<'g>(&self, graph: &'g Graph) -> Result<Vec<&'g str>, BakeError> {
-        if self.node.is_some() {
-            let conflict =
-                BakeError::Unsupported("a node is baked instead of the maps, so none can be chosen (--only)");
-            return if self.only.is_empty() { Ok(vec![NODE]) } else { Err(conflict) };
-        }
-        self.only.iter().try_for_each(|name| matbake_graph::check_map(graph, name))?;
-        let wanted = |map: &&str| self.only.is_empty() || self.only.iter().any(|name| name == map);
-        Ok(graph.maps().into_iter().filter(wanted).collect())
+    /// The names of the maps that a bake of `graph` makes, in order, unless the options cannot
+    /// apply to it. Nothing is lowered.
+    pub fn maps(&self, graph: &Graph) -> Result<Vec<String>, BakeError> {
+        Ok(Layout::new(graph, self)?.maps.into_iter().map(|map| map.file.name).collect())
     }
 }

@@ -7,13 +7,14 @@ use std::time::{Duration, Instant};
 use matbake_graph::Material;
 use matbake_ir::Size;
 
+use crate::assembly::MapSink;
 use crate::files::{self, FileSink};
 use crate::job::Job;
 use crate::plane::Plane;
-use crate::run::{self, Held, MapSink, Setting};
+use crate::run::{self, Held, Setting};
 use crate::schedule::{Goal, Schedule};
 use crate::texture::TextureSink;
-use crate::{BakeCache, BakeError, Baker, Format, Progress, Report, Texture, Timings};
+use crate::{BakeCache, BakeError, Baker, MapFile, Progress, Report, Texture, Timings};
 
 /// A graph that is ready to be baked.
 #[must_use = "nothing is baked until its textures are asked for"]
@@ -33,7 +34,8 @@ impl<'a> PreparedBake<'a> {
         let mut whole = Schedule::whole(&job, max_ops)?;
         let report = Report {
             backend: String::new(),
-            size: job.size,
+            size: job.layout.size,
+            levels: job.layout.maps.iter().map(|map| map.file.levels).fold(1, u32::max),
             ops: whole.ops(),
             ops_per_output: std::mem::take(&mut whole.port_ops),
             planes: job.recipes.all().len(),
@@ -41,6 +43,8 @@ impl<'a> PreparedBake<'a> {
             planes_cached: 0,
             programs_compiled: 0,
             height_range: None,
+            constant_maps: BTreeMap::new(),
+            emissive_strength: 1.0,
             node_values: Vec::new(),
             cut_flag: job.cut_flag,
             warnings: std::mem::take(&mut job.warnings),
@@ -65,36 +69,36 @@ impl<'a> PreparedBake<'a> {
         &self.report
     }
 
-    /// The name and format of each map, in the order in which they are given.
-    pub fn maps(&self) -> impl Iterator<Item = (&str, Format)> {
-        self.whole.surface.maps.iter().map(|(name, format)| (name.as_str(), *format))
+    /// Each map, in the order in which they are given.
+    pub fn maps(&self) -> impl Iterator<Item = &MapFile> {
+        self.job.layout.maps.iter().map(|map| &map.file)
     }
 
-    /// Bakes every map into memory.
+    /// Bakes every map into memory, with the format and levels that its file would have.
     pub fn textures(mut self) -> Result<(Vec<Texture>, Report), BakeError> {
-        let (maps, size) = (&self.whole.surface.maps, self.job.size);
-        let memory = TextureSink::memory(maps, size);
+        let memory = TextureSink::memory(&self.job.layout);
         self.baker.check_memory(memory)?;
-        let sink = TextureSink::new(maps, size);
+        let sink = TextureSink::new(&self.job.layout);
         self.run(Goal::Maps, Some(&sink), memory)?;
         Ok((sink.finish(), self.report))
     }
 
     /// Bakes every map as a file, into the writer that `open` gives for the map's name. The map's
-    /// [`Format::extension`] says what kind of file.
+    /// [`MapFile::container`] says what kind of file.
     ///
-    /// A PNG is written as its bands are baked. An EXR is held, compressed, until its last band.
+    /// A PNG, and level 0 of a DDS, is written as its bands are baked. An EXR or a KTX2 is held,
+    /// compressed, until its last band.
     pub fn write_files<W: Write + Send>(
         mut self,
         open: impl FnMut(&str) -> io::Result<W>,
     ) -> Result<Report, BakeError> {
-        let (maps, size) = (self.whole.surface.maps.clone(), self.job.size);
-        let memory = files::peak_memory(&maps, size, self.baker.threads());
-        self.baker.check_memory(memory)?;
-        let sink = FileSink::begin(&maps, size, open)?;
+        let baker = self.baker;
+        let memory = files::peak_memory(&self.job.layout, baker.threads());
+        baker.check_memory(memory)?;
+        let sink = FileSink::begin(&self.job.layout, open)?;
         let run = self.run(Goal::Maps, Some(&sink), memory).map(drop);
         let start = Instant::now();
-        sink.finish(run)?;
+        baker.on_own_threads(|| sink.finish(run, baker.parallelism))?;
         self.spend(start.elapsed(), |timings| &mut timings.encode);
         Ok(self.report)
     }

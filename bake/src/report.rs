@@ -15,6 +15,8 @@ pub struct Report {
     pub backend: String,
     /// The size of the maps.
     pub size: Size,
+    /// The most mip levels that any of them has, level 0 included.
+    pub levels: u32,
     /// The scalar ops in all passes of the whole bake, whatever a cache spared.
     pub ops: usize,
     /// How many of them each output, such as `roughness`, needs before it is encoded. The planes
@@ -30,6 +32,10 @@ pub struct Report {
     pub programs_compiled: usize,
     /// The least and greatest height, before the map limits it to 0..=1, if a height was baked.
     pub height_range: Option<(f32, f32)>,
+    /// The maps that hold one value throughout, with each channel as a shader would read it.
+    pub constant_maps: BTreeMap<String, Vec<f32>>,
+    /// What the emitted light was divided by, to fit a map that stops at 1. Otherwise it is 1.
+    pub emissive_strength: f32,
     /// After a node bake, the values of each of the node's lanes.
     pub node_values: Vec<Spread>,
     /// Whether the graph reads the cut flag, which a bake takes as 0.

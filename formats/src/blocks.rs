@@ -22,9 +22,8 @@ pub(crate) fn compress(format: Format, words: &[u32], width: usize) -> Vec<u8> {
             [words[first], words[first + texel_words - 1]]
         });
         // Flat areas are common, and cost a comparison.
-        let (_, block) = previous.insert(previous.filter(|(same, _)| *same == texels).unwrap_or_else(|| {
-            (texels, compress_block(format, texels))
-        }));
+        let known = previous.filter(|(same, _)| *same == texels);
+        let (_, block) = previous.insert(known.unwrap_or_else(|| (texels, compress_block(format, texels))));
         out.copy_from_slice(&block[..out.len()]);
     }
     blocks

@@ -1,18 +1,19 @@
 //! A map's file in any container, encoded a band of rows at a time.
 //!
-//! Each [`Piece`] is made on its own, on any thread, and a [`Stream`] takes them in order: level
-//! by level, from the top.
+//! The bands of a [`File`] may come from any thread and in any order, and its bytes stay the same.
 
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::str::FromStr;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 use crate::ktx2::{self, Supercompression};
 use crate::{Format, Image, dds, exr, png};
 
 /// A kind of texture file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Container {
@@ -42,7 +43,7 @@ impl Container {
         matches!(self, Self::Ktx2 | Self::Dds)
     }
 
-    /// Whether it can store this format.
+    #[doc(hidden)]
     pub fn holds(self, format: Format) -> bool {
         match self {
             Self::Ktx2 | Self::Dds => format != Format::Rgba16Srgb,
@@ -72,88 +73,122 @@ pub struct Encoding {
     pub space: png::Space,
 }
 
-/// Rows of a level, encoded as far as they can be alone.
-pub struct Piece(Encoded);
-
-enum Encoded {
-    Png(png::Band),
-    Exr(exr::Band),
-    Stored(Vec<u8>),
-}
-
-/// A file being written.
-pub struct Stream<W>(Open<W>);
-
-enum Open<W> {
-    Png(png::Stream<W>),
-    Dds(W),
-    Ktx2(W, Box<ktx2::Writer>),
-    /// The file begins with the offset of every block.
-    Exr(W, Image, Vec<exr::Band>),
-}
-
 impl Encoding {
-    /// How many of the image's levels the file has.
-    pub fn levels(&self) -> u32 {
-        if self.container.is_for_gpus() { self.image.levels } else { 1 }
-    }
-
     /// The most bytes held at once, when this many threads each encode a band of so many rows.
     pub fn memory(&self, rows: u32, threads: u64) -> u64 {
         let (image, [width, height]) = (self.image, self.image.size);
         // Each thread has its own piece, and those that must wait.
         let pieces = (2 * threads - 1).min(height.div_ceil(rows).into());
         let (rows, texels) = (rows.min(height), (rows.min(height) * width) as usize);
-        match self.container {
-            Container::Png => pieces * png::Band::largest(texels, rows as usize, image.format.texel()) as u64,
-            Container::Dds => pieces * image.rows_bytes(width, rows),
-            Container::Ktx2 => pieces * image.rows_bytes(width, rows) + ktx2::Writer::memory(image, self.supercompression),
-            Container::Exr => pieces * image.rows_bytes(width, rows) + exr::largest(image),
-        }
-    }
-
-    /// Encodes the words of whole rows of a level, from row `top`, which is a multiple of 16.
-    pub fn piece(&self, level: u32, top: u32, words: &[u32]) -> io::Result<Piece> {
-        let image = self.image;
-        Ok(Piece(match self.container {
-            Container::Png => Encoded::Png(png::Band::encode(words, image.size[0] as usize, image.format.texel())?),
-            Container::Exr => Encoded::Exr(exr::Band::encode(image, top as usize, words)?),
-            Container::Ktx2 | Container::Dds => Encoded::Stored(image.stored(level, words)),
-        }))
-    }
-
-    /// Starts the file.
-    pub fn begin<W: Write>(&self, mut writer: W) -> io::Result<Stream<W>> {
-        let image = self.image;
-        Ok(Stream(match self.container {
-            Container::Png => Open::Png(png::Stream::begin(writer, image.size, image.format.texel(), self.space)?),
-            Container::Dds => Open::Dds(writer.write_all(&dds::header(image)?).map(|()| writer)?),
-            Container::Ktx2 => Open::Ktx2(writer, Box::new(ktx2::Writer::new(image, self.supercompression)?)),
-            Container::Exr => Open::Exr(writer, image, Vec::new()),
-        }))
+        let held = match self.container {
+            Container::Png => return pieces * png::Band::largest(texels, rows as usize, image.format.texel()) as u64,
+            Container::Dds => image.bytes() - image.level_bytes(0),
+            Container::Ktx2 => ktx2::LevelWriter::memory(image, self.supercompression),
+            Container::Exr => exr::largest(image),
+        };
+        held + pieces * image.rows_bytes(width, rows)
     }
 }
 
-impl<W: Write> Stream<W> {
-    /// Takes the next piece.
-    pub fn append(&mut self, piece: Piece) -> io::Result<()> {
-        match (&mut self.0, piece.0) {
-            (Open::Png(stream), Encoded::Png(band)) => stream.append(&band)?,
-            (Open::Dds(writer), Encoded::Stored(bytes)) => writer.write_all(&bytes)?,
-            (Open::Ktx2(_, levels), Encoded::Stored(bytes)) => levels.append(&bytes)?,
-            (Open::Exr(.., bands), Encoded::Exr(band)) => bands.push(band),
-            _ => return Err(io::Error::other("the piece is of another kind of file")),
+/// A file being written.
+pub struct File<W> {
+    encoding: Encoding,
+    /// Each has its own lock, so that levels are compressed side by side.
+    levels: Vec<Mutex<Level<W>>>,
+    /// The writer, unless level 0 goes straight into it.
+    waiting: Mutex<Option<W>>,
+}
+
+struct Level<W> {
+    store: Option<Store<W>>,
+    next_row: u32,
+    /// Pieces that were finished before one above them, by their first row, with their row counts.
+    early: BTreeMap<u32, (u32, Piece)>,
+}
+
+enum Store<W> {
+    Png(png::Stream<W>),
+    Direct(W),
+    Held(ktx2::LevelWriter),
+    /// The file begins with the offset of every block.
+    Exr(Vec<exr::Band>),
+}
+
+/// Rows of a level, encoded as far as they can be alone.
+enum Piece {
+    Png(png::Band),
+    Exr(exr::Band),
+    Stored(Vec<u8>),
+}
+
+impl<W: Write> File<W> {
+    /// Starts the file.
+    pub fn begin(encoding: Encoding, mut writer: W) -> io::Result<Self> {
+        let Encoding { image, container, supercompression, space } = encoding;
+        let supercompression = if container == Container::Ktx2 { supercompression } else { Supercompression::None };
+        let held = |level| ktx2::LevelWriter::new(image.level_bytes(level), supercompression).map(Store::Held);
+        let (top, waiting) = match container {
+            Container::Png => (Store::Png(png::Stream::begin(writer, image.size, image.format.texel(), space)?), None),
+            Container::Dds => (Store::Direct(writer.write_all(&dds::header(image)?).map(|()| writer)?), None),
+            Container::Ktx2 => (held(0)?, Some(writer)),
+            Container::Exr => (Store::Exr(Vec::new()), Some(writer)),
+        };
+        let level = |store| Mutex::new(Level { store: Some(store), next_row: 0, early: BTreeMap::new() });
+        let stores = [Ok(top)].into_iter().chain((1..image.levels).map(held));
+        let levels = stores.map(|store| store.map(level)).collect::<io::Result<_>>()?;
+        Ok(Self { encoding, levels, waiting: Mutex::new(waiting) })
+    }
+
+    /// Takes the words of whole rows of a level, from row `top`, which is a multiple of 16.
+    pub fn accept(&self, level: u32, top: u32, words: &[u32]) -> io::Result<()> {
+        let image = self.encoding.image;
+        let (width, texel) = (Image::halved(image.size, level)[0] as usize, image.format.texel());
+        let piece = match self.encoding.container {
+            Container::Png => Piece::Png(png::Band::encode(words, width, texel)?),
+            Container::Exr => Piece::Exr(exr::Band::encode(image, top as usize, words)?),
+            Container::Ktx2 | Container::Dds => Piece::Stored(image.stored(level, words)),
+        };
+        let Level { store, next_row, early } = &mut *lock(&self.levels[level as usize]);
+        early.insert(top, ((words.len() / texel.words() / width) as u32, piece));
+        while let Some((rows, piece)) = early.remove(next_row) {
+            match (store.as_mut(), piece) {
+                (Some(Store::Png(stream)), Piece::Png(band)) => stream.append(&band)?,
+                (Some(Store::Direct(writer)), Piece::Stored(bytes)) => writer.write_all(&bytes)?,
+                (Some(Store::Held(level)), Piece::Stored(bytes)) => level.append(&bytes)?,
+                (Some(Store::Exr(bands)), Piece::Exr(band)) => bands.push(band),
+                _ => return Err(ended()),
+            }
+            *next_row += rows;
         }
         Ok(())
     }
 
-    /// Ends the file, once it has had every piece.
-    pub fn finish(self) -> io::Result<()> {
-        match self.0 {
-            Open::Png(stream) => stream.finish(),
-            Open::Dds(mut writer) => writer.flush(),
-            Open::Ktx2(writer, levels) => levels.finish(writer),
-            Open::Exr(writer, image, bands) => exr::write(writer, image, &bands),
+    /// Ends the file, once it has had every band.
+    pub fn finish(&self) -> io::Result<()> {
+        let Encoding { image, supercompression, .. } = self.encoding;
+        let (mut top, mut held) = (None, Vec::new());
+        for store in self.levels.iter().filter_map(|level| lock(level).store.take()) {
+            match store {
+                Store::Held(level) => held.push(level.finish()?),
+                other => top = Some(other),
+            }
+        }
+        match (top, lock(&self.waiting).take()) {
+            (Some(Store::Png(stream)), _) => stream.finish(),
+            (Some(Store::Direct(mut writer)), _) => {
+                held.iter().try_for_each(|level| writer.write_all(level)).and_then(|()| writer.flush())
+            }
+            (Some(Store::Exr(bands)), Some(writer)) => exr::write(writer, image, &bands),
+            (None, Some(writer)) => ktx2::write_levels(writer, image, supercompression, &held),
+            _ => Err(ended()),
         }
     }
+}
+
+fn ended() -> io::Error {
+    io::Error::other("the file has been ended")
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

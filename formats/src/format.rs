@@ -136,7 +136,7 @@ impl Image {
 
     /// The size of a level: half that of the one above, rounded down, and at least 1.
     pub fn halved(size: [u32; 2], level: u32) -> [u32; 2] {
-        size.map(|side| (side >> level).max(1))
+        size.map(|side| side.unbounded_shr(level).max(1))
     }
 
     /// The bytes of one level.
@@ -164,8 +164,8 @@ impl Image {
         }
         match self.format.texel_bytes() {
             1 => words.iter().map(|&word| word as u8).collect(),
-            2 => words.iter().flat_map(|&word| (word as u16).to_le_bytes()).collect(),
-            _ => words.iter().flat_map(|word| word.to_le_bytes()).collect(),
+            2 => words.iter().map(|&word| (word as u16).to_le_bytes()).collect::<Vec<_>>().into_flattened(),
+            _ => words.iter().map(|word| word.to_le_bytes()).collect::<Vec<_>>().into_flattened(),
         }
     }
 

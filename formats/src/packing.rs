@@ -3,8 +3,6 @@
 use std::fmt;
 use std::str::FromStr;
 
-use serde::{Deserialize, Serialize};
-
 /// A quantity of a surface, or a constant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Source {
@@ -14,6 +12,8 @@ pub enum Source {
     Opacity,
     /// A lane of the normal, brought into 0..=1. Its y points down the image.
     Normal(usize),
+    /// The length of the mean normal, which is 1 at level 0.
+    NormalLength,
     /// Ambient occlusion, where 1 is open.
     Occlusion,
     /// Roughness.
@@ -30,7 +30,7 @@ pub enum Source {
     One,
 }
 
-const NAMES: [(&str, Source); 16] = [
+const NAMES: [(&str, Source); 17] = [
     ("base.r", Source::Base(0)),
     ("base.g", Source::Base(1)),
     ("base.b", Source::Base(2)),
@@ -38,6 +38,7 @@ const NAMES: [(&str, Source); 16] = [
     ("normal.x", Source::Normal(0)),
     ("normal.y", Source::Normal(1)),
     ("normal.z", Source::Normal(2)),
+    ("normal.length", Source::NormalLength),
     ("occlusion", Source::Occlusion),
     ("roughness", Source::Roughness),
     ("metallic", Source::Metallic),
@@ -61,10 +62,9 @@ pub struct Channel {
 /// The channels of a map, which parse from text such as `metallic,occlusion,0,1-roughness`.
 ///
 /// There are from one to four. Each is `base.r`, `base.g`, `base.b`, `opacity`, `normal.x`,
-/// `normal.y` (which points down), `normal.z`, `occlusion`, `roughness`, `metallic`, `height`,
-/// `emissive.r`, `emissive.g`, `emissive.b`, `0` or `1`, perhaps after `1-`.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(try_from = "String", into = "String")]
+/// `normal.y` (which points down), `normal.z`, `normal.length`, `occlusion`, `roughness`,
+/// `metallic`, `height`, `emissive.r`, `emissive.g`, `emissive.b`, `0` or `1`, perhaps after `1-`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Packing(Vec<Channel>);
 
 impl Packing {
@@ -97,19 +97,5 @@ impl fmt::Display for Packing {
             format!("{}{name}", if channel.inverted { "1-" } else { "" })
         };
         f.write_str(&self.0.iter().map(name).collect::<Vec<_>>().join(","))
-    }
-}
-
-impl TryFrom<String> for Packing {
-    type Error = String;
-
-    fn try_from(text: String) -> Result<Self, String> {
-        text.parse()
-    }
-}
-
-impl From<Packing> for String {
-    fn from(packing: Packing) -> Self {
-        packing.to_string()
     }
 }

@@ -2,13 +2,13 @@
 
 use std::str::FromStr;
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 use crate::Format::{self, *};
 use crate::file::Container::{self, *};
 
 /// An engine's channel packing, normal direction, height polarity, formats and file names.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Preset {
@@ -37,10 +37,10 @@ pub struct Engine {
     pub names: &'static str,
     /// Each map's name, what stands for it in a file's name, and its packing.
     pub maps: &'static [[&'static str; 3]],
-    /// The formats that it loads from each container. A map goes in the first that suits it.
+    /// The formats that it loads from each container.
     pub loads: &'static [(Container, &'static [Format])],
-    /// Whether its PNG reader converts by the `gAMA` chunk, which would spoil linear data.
-    pub applies_gamma: bool,
+    /// Whether a `gAMA` chunk on linear data would be applied, or be warned of.
+    pub minds_gamma: bool,
 }
 
 const BASE: &str = "base.r,base.g,base.b,opacity";
@@ -73,20 +73,20 @@ const FOR_WGPU: &[Format] = &[
     Rgba8Srgb, Rgba8Unorm, R8Unorm, R16Unorm, R16Float, Rgba16Float, Bc4Unorm, Bc5Unorm, Bc6hFloat, Bc7Srgb, Bc7Unorm,
 ];
 
-const PLAIN: Engine = Engine { title: "", names: "{name}_{map}", maps: &[], loads: &[ANY_PNG], applies_gamma: false };
-const UNITY: Engine = Engine { loads: &[ANY_PNG, COLOUR_EXR, (Dds, WITH_BLOCKS)], applies_gamma: true, ..PLAIN };
+const PLAIN: Engine = Engine { title: "", names: "{name}_{map}", maps: &[], loads: &[ANY_PNG], minds_gamma: false };
+const UNITY: Engine = Engine { loads: &[ANY_PNG, COLOUR_EXR, (Dds, WITH_BLOCKS)], minds_gamma: true, ..PLAIN };
 
 impl Preset {
     #[doc(hidden)]
     pub fn engine(self) -> &'static Engine {
         match self {
-            Self::Gltf => &Engine { title: "glTF", maps: &[ALBEDO, NORMAL, PACKED, EMISSION], ..PLAIN },
+            Self::Gltf => &Engine { title: "glTF", maps: &[ALBEDO, NORMAL, PACKED, EMISSION], minds_gamma: true, ..PLAIN },
             Self::Godot => &Engine {
                 title: "Godot",
                 maps: &[ALBEDO, NORMAL, PACKED, ["height", "heightmap", "height"], EMISSION],
                 // It keeps 8 bits of a PNG, so a height goes in an EXR.
                 loads: &[(Png, &[Rgba8Srgb, Rgba8Unorm, R8Unorm]), ANY_EXR, (Dds, WITH_BLOCKS), (Ktx2, WITH_BLOCKS)],
-                applies_gamma: true,
+                minds_gamma: true,
                 ..PLAIN
             },
             Self::Unreal => &Engine {

@@ -20,13 +20,14 @@ pub(crate) enum Format {
     Material(Material),
 }
 
-/// How a renderer should treat the base colour's alpha. It changes no texel.
+/// How a renderer should treat the base colour's alpha. It decides how mip levels are made, and changes
+/// no texel of level 0.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum AlphaMode {
     /// Alpha is written, but the graph does not ask for it to be used.
     Opaque,
-    /// Texels with an alpha below the cutoff are cut out: molen's `alphaTest`.
+    /// Texels with an alpha below the cutoff are cut out: molen's `alphaTest`, or a material's opacity.
     Mask {
         /// From 0 to 1.
         cutoff: f64,
@@ -94,6 +95,7 @@ impl Graph {
     pub fn alpha(&self) -> AlphaMode {
         match &self.format {
             Format::Molen(document) => document.alpha,
+            Format::Material(material) if material.graph().output.opacity.is_some() => AlphaMode::Mask { cutoff: 0.5 },
             Format::Material(_) => AlphaMode::Opaque,
         }
     }

@@ -43,7 +43,7 @@ impl Request<'_> {
 pub fn lower(graph: &Graph, request: &Request<'_>) -> Result<Plan, GraphError> {
     request.check_size()?;
     if request.node.is_none() {
-        request.maps.iter().try_for_each(|map| check_map(graph, map))?;
+        request.maps.iter().try_for_each(|map| check_map(graph, map, &graph.maps()))?;
     }
     match &graph.format {
         Format::Molen(document) => molen::lower(document, request),
@@ -60,10 +60,9 @@ pub fn lower_seam(material: &Material, request: &Request<'_>) -> Result<Plan, Gr
     material::lower(material, Wanted::Seam, request)
 }
 
-/// Checks that the graph has a map of this name.
-pub fn check_map(graph: &Graph, name: &str) -> Result<(), GraphError> {
-    let maps = graph.maps();
+/// Checks that a name is among those of the `maps` that are made of a graph.
+pub fn check_map(graph: &Graph, name: &str, maps: &[&str]) -> Result<(), GraphError> {
     let path = if graph.material().is_some() { "output" } else { "outputs" };
-    let refusal = || GraphError::new(path, format!("there is no map `{}`{}", printable(name), suggestion(name, &maps)));
+    let refusal = || GraphError::new(path, format!("there is no map `{}`{}", printable(name), suggestion(name, maps)));
     maps.contains(&name).then_some(()).ok_or_else(refusal)
 }

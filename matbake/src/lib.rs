@@ -50,7 +50,8 @@
 //! ```
 //!
 //! The library never touches the disk. [`PreparedBake::write_files`] streams each map into a writer of yours,
-//! band by band. Each is a PNG, but for a material's emissive map, which is an EXR:
+//! band by band. Each is a PNG, but for a material's emissive map, which is an EXR. [`SetOptions`] chooses other
+//! formats, [`mips`] and engine presets.
 //!
 //! ```no_run
 //! # use matbake::{Baker, Graph, Options, Resources};
@@ -66,10 +67,11 @@
 //! |---|---|---|
 //! | `jit` | on | [`Backend::Cranelift`] |
 //! | `gpu` | on | [`Backend::Gpu`] |
+//! | `zstd` | on | [`ktx2::Supercompression::Zstd`]. It is the only part that is not pure Rust |
 
 pub use matbake_bake::{
-    Backend, BakeCache, BakeError, Baker, Format, Options, PreparedBake, Progress, Report, Resources, Size, Spread,
-    Texture, Timings, bake, planes,
+    Backend, BakeCache, BakeError, Baker, Container, Depth, Format, MapFile, MapOptions, Options, Packing, PreparedBake, Preset, Progress, Report, Resources, SetOptions, Size, Spread,
+    Texture, Timings, bake, ktx2, mips, planes,
 };
 pub use matbake_graph::nodes::{self, BlendMode, Channel, MathOp, ShapeKind, SlopeMode};
 pub use matbake_graph::{

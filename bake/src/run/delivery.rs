@@ -6,29 +6,19 @@ use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use matbake_ir::{Band, OutputInfo, Sink, Size, Verified};
-use rustc_hash::FxHashMap;
 
 use super::meter::Meter;
 use super::tally::Tally;
 use crate::Spread;
+use crate::assembly::{Assembly, MapSink};
 use crate::schedule::{Goal, Output, Surface, is_measured};
-
-/// Takes the bands of the encoded maps, each once, from any thread.
-pub(crate) trait MapSink: Sync {
-    /// `words` has one slice for each word of a texel.
-    fn accept(&self, map: usize, band: u32, words: &[&[u32]]);
-
-    fn has_failed(&self) -> bool {
-        false
-    }
-}
 
 /// What all stages deliver to.
 #[derive(Clone, Copy)]
 pub(super) struct Destination<'a> {
     pub goal: Goal<'a>,
     pub surface: &'a Surface,
-    pub maps: Option<&'a dyn MapSink>,
+    pub maps: Option<&'a Assembly<'a>>,
     pub meter: &'a Meter<'a>,
 }
 
@@ -38,7 +28,7 @@ impl Destination<'_> {
         match output {
             Output::Plane { .. } => true,
             Output::Port { .. } => self.goal == Goal::Ports,
-            Output::Map { .. } => false,
+            Output::Part(_) => false,
         }
     }
 }
@@ -66,8 +56,6 @@ pub(super) struct Delivery<'a> {
     to: Destination<'a>,
     stage: usize,
     routes: Vec<Route>,
-    /// For maps of two words, by map and band: the word that came first.
-    unpaired: Mutex<FxHashMap<(usize, u32), Vec<u32>>>,
     nanoseconds_encoding: AtomicU64,
 }
 
@@ -87,7 +75,7 @@ impl<'a> Delivery<'a> {
             }
         };
         let routes = program.outputs().iter().zip(outputs).zip(passes).map(route).collect();
-        Self { to, stage, routes, unpaired: Mutex::default(), nanoseconds_encoding: AtomicU64::new(0) }
+        Self { to, stage, routes, nanoseconds_encoding: AtomicU64::new(0) }
     }
 
     /// The time in the maps' sink since this was last asked, summed over all threads.
@@ -101,19 +89,6 @@ impl<'a> Delivery<'a> {
             whole: whole.map(|whole| whole.into_inner().unwrap_or_else(PoisonError::into_inner)),
             spread: tally.as_ref().map(Tally::finish),
         })
-    }
-
-    fn encode(&self, sink: &dyn MapSink, map: usize, word: usize, band: Band<'_>) {
-        if self.to.surface.maps[map].1.words() == 1 {
-            return sink.accept(map, band.index, &[band.texels]);
-        }
-        let mut unpaired = self.unpaired.lock().unwrap_or_else(PoisonError::into_inner);
-        let Some(other) = unpaired.remove(&(map, band.index)) else {
-            unpaired.insert((map, band.index), band.texels.to_vec());
-            return;
-        };
-        drop(unpaired);
-        sink.accept(map, band.index, &if word == 0 { [band.texels, &other] } else { [&other[..], band.texels] });
     }
 }
 
@@ -131,9 +106,9 @@ impl Sink for Delivery<'_> {
         if let Some(tally) = &route.tally {
             tally.add(band.index, band.texels);
         }
-        if let (Output::Map { map, word }, Some(sink)) = (route.output, self.to.maps) {
+        if let (Output::Part(part), Some(assembly)) = (route.output, self.to.maps) {
             let start = Instant::now();
-            self.encode(sink, map, word, band);
+            assembly.take(part, band);
             self.nanoseconds_encoding.fetch_add(start.elapsed().as_nanos() as u64, Relaxed);
         }
         self.advance(route.pass, band.texels.len());
@@ -144,6 +119,6 @@ impl Sink for Delivery<'_> {
     }
 
     fn should_stop(&self) -> bool {
-        self.to.meter.is_cancelled() || self.to.maps.is_some_and(MapSink::has_failed)
+        self.to.meter.is_cancelled() || self.to.maps.is_some_and(Assembly::has_failed)
     }
 }

@@ -11,10 +11,10 @@ use std::time::Instant;
 use matbake_ir::{BackendError, Executable, Verified};
 use rustc_hash::FxHashMap;
 
-pub(crate) use self::delivery::MapSink;
 use self::delivery::{Delivered, Delivery, Destination};
 use self::meter::Meter;
 pub use self::meter::Progress;
+use crate::assembly::{Assembly, MapSink};
 use crate::cache::KernelKey;
 use crate::job::Job;
 use crate::plane::Plane;
@@ -49,7 +49,8 @@ pub(crate) fn run(setting: Setting<'_>, schedule: Schedule, report: &mut Report)
     let candidates = baker.backends.candidates(&schedule.programs(), baker.threads());
     let Schedule { stages, cached, surface, .. } = schedule;
     let meter = Meter::new(&stages, |stage| result_bytes(job, stage), setting.progress);
-    let to = Destination { goal, surface: &surface, maps, meter: &meter };
+    let assembly = maps.map(|sink| Assembly::new(&job.layout, &surface.chain, sink)).transpose()?;
+    let to = Destination { goal, surface: &surface, maps: assembly.as_ref(), meter: &meter };
     let held = Held { planes: cached, ports: BTreeMap::new() };
     let mut run = Run { setting, to, stages: &stages, report, held, next: 0, interrupted: None };
 
@@ -117,7 +118,7 @@ impl<'a> Run<'a> {
                         self.interrupted.take().unwrap_or_else(|| Delivery::new(self.to, self.next, program, outputs));
                     if let Err(error) = self.run_program(stage, &*executable, &delivery) {
                         self.interrupted = Some(delivery);
-                        return Err(failure(backend, error));
+                        return Err(self.to.maps.and_then(Assembly::failure).unwrap_or(failure(backend, error)));
                     }
                     self.collect(stage, delivery.finish());
                 }
@@ -127,6 +128,15 @@ impl<'a> Run<'a> {
             }
             self.next += 1;
         }
+        self.finish_maps()
+    }
+
+    fn finish_maps(&mut self) -> Result<(), BakeError> {
+        let Some(assembly) = self.to.maps else { return Ok(()) };
+        let start = Instant::now();
+        self.report.emissive_strength = assembly.finish(self.setting.baker.parallelism)?;
+        self.report.constant_maps = assembly.constant_maps();
+        self.report.timings.encode += start.elapsed();
         Ok(())
     }
 
@@ -177,7 +187,7 @@ impl<'a> Run<'a> {
             held += result_bytes(job, stage);
             held -= stage.releases.iter().map(|&position| job.recipes[position].bytes()).sum::<u64>();
         }
-        maps_memory + peak
+        maps_memory + peak + self.to.maps.map_or(0, |assembly| assembly.memory(baker.threads()))
     }
 
     fn run_program(
@@ -189,7 +199,7 @@ impl<'a> Run<'a> {
         let (baker, start) = (self.setting.baker, Instant::now());
         let inputs: Vec<&[u32]> = stage.inputs.iter().flat_map(|position| self.held.planes[position].bits()).collect();
         let result = executable.run(&inputs, delivery, baker.parallelism);
-        let encode = delivery.take_encoding_time() / self.report.size.bands().min(baker.threads() as u32);
+        let encode = delivery.take_encoding_time() / self.setting.job.size.bands().min(baker.threads() as u32);
         self.report.timings.encode += encode;
         self.report.timings.run += start.elapsed().saturating_sub(encode);
         result
@@ -229,7 +239,7 @@ impl<'a> Run<'a> {
                 self.report.record(&names[port].0, spread);
             }
         }
-        let size = self.report.size;
+        let size = self.setting.job.size;
         self.held.ports.extend(ports.into_iter().map(|(port, lanes)| (names[port].0.clone(), Plane::new(size, lanes))));
         stage.results.iter().zip(results).for_each(|(&position, lanes)| self.hold(position, lanes));
     }

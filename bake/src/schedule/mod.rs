@@ -14,6 +14,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) use self::writer::Surface;
 use self::writer::{Budget, Writer};
+use crate::assembly::Part;
 use crate::job::Job;
 use crate::options::NODE;
 use crate::plane::Plane;
@@ -37,8 +38,8 @@ pub(crate) enum Output {
     Plane { result: usize, lane: usize },
     /// A lane of one of the surface's ports.
     Port { port: usize, lane: usize },
-    /// A word of each texel of one of the surface's maps.
-    Map { map: usize, word: usize },
+    /// Something that the maps are assembled from.
+    Part(Part),
 }
 
 #[derive(Debug)]
@@ -165,7 +166,7 @@ impl Schedule {
         let is_wanted = |name: &str| match outputs[name] {
             Output::Plane { .. } => true,
             Output::Port { port, .. } => goal == Goal::Ports || is_measured(&self.surface.ports[port].0),
-            Output::Map { .. } => goal == Goal::Maps,
+            Output::Part(_) => goal == Goal::Maps,
         };
         let program = keeping(program, is_wanted).verify().map_err(|error| BakeError::Internal(error.to_string()))?;
         let outputs = program.outputs().iter().map(|output| outputs[&output.name]).collect();
@@ -210,7 +211,8 @@ pub fn programs(graph: &Graph, options: &Options) -> Result<Vec<Verified>, BakeE
 }
 
 /// The last of the [`programs`]. Each map is an output of its name, with its first channel in the
-/// low bits; half floats have blue and alpha in a second. What the report measures is an output too.
+/// low bits; wider texels go on in further outputs. So do the lanes that mip levels are made from,
+/// and what the report measures.
 pub fn lower(graph: &Graph, options: &Options) -> Result<Verified, BakeError> {
     programs(graph, options)?.pop().ok_or_else(|| BakeError::Internal("the bake has no program".into()))
 }

@@ -10,8 +10,9 @@ use super::Output;
 use crate::encode::Ports;
 use crate::filters::{self, Passes};
 use crate::job::Job;
+use crate::mips::ChainPlan;
 use crate::recipe::Method;
-use crate::{BakeError, Format};
+use crate::{BakeError, assembly};
 
 /// The ops that a bake may have, and those of its earlier stages.
 #[derive(Clone, Copy)]
@@ -94,15 +95,11 @@ impl<'a> Writer<'a> {
     pub fn surface(&mut self) -> Result<Surface, BakeError> {
         let (job, pass) = (self.job, PassBuilder::new(self.job.size));
         let ports = self.ports(&pass)?;
-        let mut surface = Surface::default();
-        for (map, name) in job.maps.iter().enumerate() {
-            let (format, words) = if job.is_material { ports.material_map(name)? } else { ports.molen_map(name)? };
-            for (word, value) in words.into_iter().enumerate() {
-                let name = if word == 0 { name.clone() } else { format!("{name}.{word}") };
-                pass.store(self.output(name, Output::Map { map, word }), value.value());
-            }
-            surface.maps.push((name.clone(), format));
+        let (parts, chain) = assembly::parts(&job.layout, &ports)?;
+        for (name, part, value) in parts {
+            pass.store(self.output(name, Output::Part(part)), value);
         }
+        let mut surface = Surface { chain, ports: Vec::new() };
         for (port, (name, lanes)) in ports.named.into_iter().enumerate() {
             for (lane, value) in lanes.iter().enumerate() {
                 pass.store(self.output(format!("{name}.f32.{lane}"), Output::Port { port, lane }), value.value());
@@ -135,7 +132,7 @@ impl<'a> Writer<'a> {
                 _ => ports.named.push((name.clone(), lanes)),
             }
         }
-        if job.is_material && job.maps.iter().any(|map| map == "normal") {
+        if job.layout.is_material && job.layout.reads_normal() {
             let normal = match job.relief {
                 Some((place, strength)) => {
                     let height = self.ids[&job.reads[place]][0];
@@ -177,7 +174,7 @@ impl<'a> Writer<'a> {
     }
 
     fn too_many_ops(&self) -> BakeError {
-        let path = if self.job.is_material { "output" } else { "outputs" };
+        let path = if self.job.layout.is_material { "output" } else { "outputs" };
         matbake_graph::refusal(path, &BuildError::TooManyOps { limit: self.budget.limit }).into()
     }
 }
@@ -185,8 +182,7 @@ impl<'a> Writer<'a> {
 /// What the last pass can give.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Surface {
-    /// Each map's name and format.
-    pub maps: Vec<(String, Format)>,
+    pub chain: ChainPlan,
     /// Each port's name and number of lanes.
     pub ports: Vec<(String, usize)>,
 }

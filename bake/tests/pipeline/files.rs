@@ -36,7 +36,7 @@ fn files_hold_the_textures() {
     let (graph, baker) = (slate_with(&[]), baker(Backend::Interp, 3));
     for options in [sized(8, 8), sized(45, 83), sized(9, 1030)] {
         let prepared = baker.prepare(&graph, &options).unwrap();
-        let extensions: Vec<&str> = prepared.maps().map(|(_, format)| format.extension()).collect();
+        let extensions: Vec<&str> = prepared.maps().map(|map| map.container.extension()).collect();
         assert_eq!(extensions, ["png", "png", "png", "png", "exr"]);
         for (file, texture) in files(prepared).0.iter().zip(bake(&graph, &options).0) {
             let decoded = if texture.map == "emissive" { decode_exr(file) } else { decode_png(file, texture.format) };

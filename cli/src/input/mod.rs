@@ -42,6 +42,7 @@ impl Origin {
                 | BakeError::Memory { .. }
                 | BakeError::Lattice { .. }
                 | BakeError::Resolution(_)
+                | BakeError::Set(_)
                 | BakeError::Unsupported(_)
         );
         // A path in a library's graph carries on from the graph's own.

@@ -4,9 +4,9 @@ mod read;
 mod write;
 
 pub use self::read::{Info, Level, inspect, read_level};
-pub use self::write::Writer;
+pub use self::write::{LevelWriter, write_levels};
 
-/// The zstd level of [`Supercompression::Zstd`]. Level 19 takes some thirty times as long.
+/// The zstd level of [`Supercompression::Zstd`].
 pub const ZSTD_LEVEL: i32 = 7;
 
 /// Whether a file's levels are compressed, without loss, on top of their format.

@@ -1,0 +1,242 @@
+//! The maps that a bake makes of a graph: their channels, formats and levels.
+
+mod options;
+mod pick;
+mod storage;
+
+use matbake_formats::Image;
+use matbake_formats::file::Encoding;
+use matbake_formats::packing::Source;
+use matbake_formats::png::Space;
+use matbake_formats::presets::MATERIAL_MAPS;
+use matbake_graph::{AlphaMode, Graph, ValueType};
+use matbake_ir::Size;
+
+pub use self::options::{Depth, MapOptions, SetOptions};
+pub(crate) use self::pick::{Kind, Pick};
+use self::storage::Content;
+use crate::ktx2::Supercompression;
+use crate::options::NODE;
+use crate::{BakeError, Container, Format, Options, Packing, Preset, job};
+
+/// What is known of a map before it is baked.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct MapFile {
+    /// Its name in options and reports, such as `base`.
+    pub name: String,
+    /// What the preset's engine calls it in a file's name, such as `albedo`. Otherwise its name.
+    pub suffix: String,
+    /// The kind of its file.
+    pub container: Container,
+    /// How its texels are stored.
+    pub format: Format,
+    /// Its mip levels, level 0 included.
+    pub levels: u32,
+}
+
+#[derive(Debug)]
+pub(crate) struct Map {
+    pub file: MapFile,
+    /// One for each channel of its format's texel.
+    pub picks: Vec<Pick>,
+    pub is_dithered: bool,
+    /// Whether it is divided by its greatest value, since that may be more than its format holds.
+    pub is_scaled: bool,
+}
+
+#[derive(Debug)]
+pub(crate) struct Layout {
+    pub maps: Vec<Map>,
+    /// The size of the maps.
+    pub size: Size,
+    /// The levels that supersampling computes above theirs.
+    pub skipped: u32,
+    pub is_material: bool,
+    pub alpha: AlphaMode,
+    supercompression: Supercompression,
+    linear_png: Space,
+}
+
+/// A map before its storage is chosen.
+struct Row {
+    name: String,
+    suffix: String,
+    picks: Vec<Pick>,
+    content: Content,
+}
+
+impl Row {
+    fn new(name: &str, picks: Vec<Pick>, content: Content) -> Self {
+        Self { name: name.to_owned(), suffix: name.to_owned(), picks, content }
+    }
+
+    fn packed(name: &str, packing: &Packing, is_material: bool) -> Self {
+        let picks = Pick::of_channels(&packing.channels(), is_material);
+        let content = Content::of(&picks, is_material);
+        Self::new(name, picks, content)
+    }
+
+    fn of_slot(slot: &'static str) -> Self {
+        let picks = Pick::of_slot(slot);
+        let content = Some(Content::of(&picks, false)).filter(|&content| content != Content::Data);
+        Self::new(slot, picks, content.unwrap_or(Content::Grey))
+    }
+
+    fn stored(self, (container, format): (Container, Format), levels: u32, is_material: bool) -> Map {
+        let Self { name, suffix, picks, content } = self;
+        let of_source = |source| Pick::of_source(source, is_material);
+        let picks = match (&picks[..], format.texel().channels) {
+            (&[grey], 4) => vec![grey, grey, grey, of_source(Source::One)],
+            (&[first, _, ..], 1) => {
+                let meant = [Source::Occlusion, Source::Roughness, Source::Metallic].map(of_source);
+                vec![meant.into_iter().find(|pick| pick.port == first.port).unwrap_or(first)]
+            }
+            _ => picks,
+        };
+        Map {
+            is_dithered: is_material && picks[0].port != NODE && format.is_srgb() && format.texel().bits == 8,
+            is_scaled: content == Content::Light && !format.texel().is_float,
+            file: MapFile { name, suffix, container, format, levels },
+            picks,
+        }
+    }
+}
+
+impl Layout {
+    pub fn new(graph: &Graph, options: &Options) -> Result<Self, BakeError> {
+        let (set, size, is_material) = (&options.set, options.size.unwrap_or(graph.size()), graph.material().is_some());
+        job::check_size(size)?;
+        set.check()?;
+        let mut rows = match &options.node {
+            Some(id) => vec![node_row(graph, id, options)?],
+            None => rows(graph, set)?,
+        };
+        // A library's graphs share their options, so a map that only this graph lacks may be named.
+        for name in set.by_map.keys() {
+            matbake_graph::check_map(graph, name, &Vec::from_iter(rows.iter().map(|row| &*row.name)))?;
+        }
+        let (bound, is_own) = (graph.maps(), |row: &Row| row.name == NODE || set.packings.contains_key(&row.name));
+        rows.retain(|row| is_own(row) || row.picks.iter().any(|pick| bound.contains(&pick.graph_map(is_material))));
+        for name in &options.only {
+            matbake_graph::check_map(graph, name, &Vec::from_iter(rows.iter().map(|row| &*row.name)))?;
+        }
+        rows.retain(|row| options.only.is_empty() || options.only.contains(&row.name));
+        Self::of_rows(rows, size, set, is_material, graph.alpha())
+    }
+
+    pub fn of_seam(size: Size) -> Result<Self, BakeError> {
+        let rows = vec![Row::new(NODE, Pick::of_node(), Content::Data)];
+        Self::of_rows(rows, size, &SetOptions::default(), true, AlphaMode::Opaque)
+    }
+
+    /// One map of a material, in the format given.
+    pub fn of_packing(packing: &Packing, format: Format, size: Size, levels: u32, alpha: AlphaMode) -> Self {
+        let map = Row::packed("map", packing, true).stored((Container::Ktx2, format), levels, true);
+        let (maps, supercompression) = (vec![Map { is_scaled: false, ..map }], Supercompression::None);
+        Self { maps, size, skipped: 0, is_material: true, alpha, supercompression, linear_png: Space::Linear }
+    }
+
+    fn of_rows(rows: Vec<Row>, size: Size, set: &SetOptions, is_material: bool, alpha: AlphaMode) -> Result<Self, BakeError> {
+        check_supersampling(size, set.supersample)?;
+        let engine = set.preset.map(Preset::engine);
+        let store = |row: Row| {
+            let storage @ (container, format) = storage::choose(&row.name, row.content, set)?;
+            if let Some(engine) = engine.filter(|_| format.is_compressed() && (size.width | size.height) % 4 != 0) {
+                let cause = format!("{} loads blocks only if each side is a multiple of 4, unlike {size}", engine.title);
+                return Err(BakeError::Set(cause + " (--compress)"));
+            }
+            let has_mips = set.mips && container.is_for_gpus();
+            Ok(row.stored(storage, if has_mips { Image::whole_chain([size.width, size.height]) } else { 1 }, is_material))
+        };
+        Ok(Self {
+            maps: rows.into_iter().map(store).collect::<Result<_, _>>()?,
+            size,
+            skipped: set.supersample.ilog2(),
+            is_material,
+            alpha,
+            supercompression: set.supercompression,
+            linear_png: if engine.is_some_and(|engine| engine.minds_gamma) { Space::LinearByComment } else { Space::Linear },
+        })
+    }
+
+    /// The size of a level, counted from the one that is computed.
+    pub fn level_size(&self, level: u32) -> Size {
+        halved(Size::new(self.size.width << self.skipped, self.size.height << self.skipped), level)
+    }
+
+    pub fn image(&self, map: &Map) -> Image {
+        Image { format: map.file.format, size: [self.size.width, self.size.height], levels: map.file.levels }
+    }
+
+    pub fn encoding(&self, map: &Map) -> Encoding {
+        let space = if map.file.format.is_srgb() { Space::Srgb } else { self.linear_png };
+        Encoding { image: self.image(map), container: map.file.container, supercompression: self.supercompression, space }
+    }
+
+    /// Below the computed level, the roughness depends on the normals.
+    pub fn reads_normal(&self) -> bool {
+        self.maps.iter().any(|map| {
+            let is_reduced = self.skipped + map.file.levels > 1;
+            let widens = |pick: &Pick| is_reduced && matches!(pick.kind, Kind::Roughness | Kind::NormalLength);
+            map.picks.iter().any(|pick| pick.kind == Kind::Normal || widens(pick))
+        })
+    }
+
+    /// Those of the graph's own maps that must be lowered.
+    pub fn graph_maps<'g>(&self, graph: &'g Graph) -> Vec<&'g str> {
+        let picks = || self.maps.iter().flat_map(|map| &map.picks);
+        let is_read = |name: &&str| {
+            picks().any(|pick| pick.graph_map(self.is_material) == *name) || (*name == "normal" && self.reads_normal())
+        };
+        graph.maps().into_iter().filter(is_read).collect()
+    }
+}
+
+pub(crate) fn halved(size: Size, level: u32) -> Size {
+    let [width, height] = Image::halved([size.width, size.height], level);
+    Size::new(width, height)
+}
+
+/// Every map that a graph of this format could have.
+fn rows(graph: &Graph, set: &SetOptions) -> Result<Vec<Row>, BakeError> {
+    let is_material = graph.material().is_some();
+    let listed = |&[name, suffix, packing]: &[&str; 3]| {
+        let packing = packing.parse().map_err(BakeError::Internal)?;
+        Ok(Row { suffix: suffix.to_owned(), ..Row::packed(name, &packing, is_material) })
+    };
+    let mut rows: Vec<Row> = match set.preset {
+        None if !is_material => {
+            let mut slots = pick::SLOTS;
+            slots.sort_by_key(|slot| graph.maps().iter().position(|own| own == slot));
+            slots.map(Row::of_slot).into()
+        }
+        preset => preset.map_or(MATERIAL_MAPS, |preset| preset.engine().maps).iter().map(listed).collect::<Result<_, BakeError>>()?,
+    };
+    for (name, packing) in &set.packings {
+        let own = Row::packed(name, packing, is_material);
+        match rows.iter_mut().find(|row| row.name == *name) {
+            Some(row) => (row.picks, row.content) = (own.picks, own.content),
+            None => rows.push(own),
+        }
+    }
+    Ok(rows)
+}
+
+fn node_row(graph: &Graph, id: &str, options: &Options) -> Result<Row, BakeError> {
+    if !options.only.is_empty() {
+        return Err(BakeError::Unsupported("a node is baked instead of the maps, so none can be chosen (--only)"));
+    }
+    if options.set.preset.is_some() || !options.set.packings.is_empty() {
+        return Err(BakeError::Unsupported("a node is baked instead of the maps, so none can be packed (--preset, --pack)"));
+    }
+    let signal = graph.material().and_then(|material| material.port(id));
+    let is_colour = signal.is_some_and(|signal| signal.value_type == ValueType::Color);
+    Ok(Row::new(NODE, Pick::of_node(), if is_colour { Content::Colour } else { Content::Data }))
+}
+
+fn check_supersampling(size: Size, factor: u32) -> Result<(), BakeError> {
+    let (computed, most) = (Size::new(size.width * factor, size.height * factor), Size::MAX_SIDE);
+    let refusal = || format!("--supersample {factor} would bake {computed}, and the limit is {most} texels a side");
+    computed.is_valid().then_some(()).ok_or_else(|| BakeError::Set(refusal()))
+}

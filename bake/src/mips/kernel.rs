@@ -1,0 +1,139 @@
+//! The kernels that encode the means of any level.
+
+use std::ops::Range;
+
+use matbake_ir::build::PassBuilder;
+use matbake_ir::{
+    BackendError, Collector, Executable, Input, Parallelism, PlaneId, Program, Size, Target, Type, Value, Verified, domain,
+};
+
+use super::cut_out::Line;
+use super::means::Averaged;
+use crate::BakeError;
+use crate::assembly::interleave;
+use crate::encode::{self, Ports};
+use crate::layout::{Kind, Layout, Map, Pick};
+
+/// A kernel takes the texels of a level in runs of this many, so one serves every size.
+const RUN: Size = Size::new(1024, 2);
+
+/// What a kernel reads, after the place of each texel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Feed {
+    /// The means of a lane.
+    Mean(usize),
+    /// Those of the opacity, once they have been made to keep its coverage.
+    CutOut(usize),
+}
+
+impl Feed {
+    pub fn lane(self) -> usize {
+        let (Self::Mean(lane) | Self::CutOut(lane)) = self;
+        lane
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Kernel {
+    pub map: usize,
+    /// The levels that it makes, counted from the one that is computed.
+    pub levels: Range<u32>,
+    pub feeds: Vec<Feed>,
+    /// Whether it needs something of a whole level, and so runs after the last pass.
+    pub waits: bool,
+    pub program: Verified,
+}
+
+/// How the levels are made that the last pass does not encode itself.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct ChainPlan {
+    pub(super) lanes: usize,
+    pub(super) kernels: Vec<Kernel>,
+    /// The lane of an opacity that keeps its coverage.
+    pub(super) cut_out: Option<(usize, Line)>,
+}
+
+impl ChainPlan {
+    /// The plan, and the value in the last pass of each lane that is averaged.
+    pub fn new(layout: &Layout, ports: &Ports<'_>) -> Result<(Self, Vec<Value>), BakeError> {
+        let (averaged, mut lanes, mut plan) = (Averaged { layout, ports }, Vec::new(), Self::default());
+        for (number, map) in layout.maps.iter().enumerate() {
+            let levels = if Self::makes_top(layout, map) { layout.skipped } else { 1 }..layout.skipped + map.file.levels;
+            if !levels.is_empty() {
+                let (program, feeds) = plan.program(&averaged, map, &mut lanes)?;
+                let waits = map.is_scaled || feeds.iter().any(|feed| matches!(feed, Feed::CutOut(_)));
+                plan.kernels.push(Kernel { map: number, levels, feeds, waits, program });
+            }
+        }
+        // The bands of a lane are what sets a kernel going, even one that reads none.
+        if lanes.is_empty() && !plan.kernels.is_empty() {
+            lanes.push(ports.pass.float(0.0).value());
+        }
+        Ok((Self { lanes: lanes.len(), ..plan }, lanes))
+    }
+
+    /// Whether a map's level 0 comes from the chain too.
+    pub fn makes_top(layout: &Layout, map: &Map) -> bool {
+        layout.skipped > 0 || map.is_scaled
+    }
+
+    fn program(
+        &mut self,
+        averaged: &Averaged<'_, '_>,
+        map: &Map,
+        lanes: &mut Vec<Value>,
+    ) -> Result<(Verified, Vec<Feed>), BakeError> {
+        let (pass, mut feeds, line) = (PassBuilder::new(RUN), Vec::new(), Line::of(averaged.layout.alpha));
+        let mut read = |pick: Pick, line: Option<Line>| {
+            let lane = place_in(lanes, averaged.lane(pick).value());
+            self.cut_out = line.map(|line| (lane, line)).or(self.cut_out);
+            let feed = if line.is_some() { Feed::CutOut(lane) } else { Feed::Mean(lane) };
+            pass.tap(PlaneId(1 + place_in(&mut feeds, feed) as u32), [0, 0])
+        };
+        let value = |&pick: &Pick| {
+            let line = line.filter(|_| pick.kind == Kind::Opacity && averaged.opacity().is_some());
+            averaged.value(&pass, pick, &mut |pick| read(pick, line))
+        };
+        let values: Vec<_> = map.picks.iter().map(value).collect();
+        let place = pass.tap_int(PlaneId(0), [0, 0]);
+        let words = encode::words(&pass, map, averaged.layout.is_material, &values, [place & 0xffff, place >> 16]);
+        for (number, word) in words.into_iter().enumerate() {
+            pass.store(Target::Output(format!("word{number}")), word.value());
+        }
+        let mut program = Program::default();
+        let types = [Type::U32].into_iter().chain(feeds.iter().map(|_| Type::F32));
+        program.inputs.extend(types.map(|ty| Input { size: RUN, ty }));
+        pass.finish(&mut program);
+        Ok((program.verify().map_err(|error| BakeError::Internal(error.to_string()))?, feeds))
+    }
+}
+
+fn place_in<T: PartialEq>(list: &mut Vec<T>, item: T) -> usize {
+    list.iter().position(|known| *known == item).unwrap_or_else(|| {
+        list.push(item);
+        list.len() - 1
+    })
+}
+
+impl Kernel {
+    /// The words of a band of a level of this size, given the texels of each feed.
+    pub fn run(&self, code: &dyn Executable, size: Size, band: u32, feeds: &[&[f32]]) -> Result<Vec<u32>, BackendError> {
+        let top = band * size.band_rows();
+        let mut places = Vec::new();
+        (top..size.height.min(top + size.band_rows())).for_each(|y| places.extend((0..size.width).map(|x| x | y << 16)));
+        let mut inputs = vec![vec![0; RUN.texels()]; 1 + feeds.len()];
+        let mut words = Vec::with_capacity(places.len() * self.program.outputs().len());
+        for (places, first) in places.chunks(RUN.texels()).zip((0..).step_by(RUN.texels())) {
+            inputs[0][..places.len()].copy_from_slice(places);
+            for (input, feed) in inputs[1..].iter_mut().zip(feeds) {
+                let means = input.iter_mut().zip(&feed[first..]);
+                means.for_each(|(bits, &mean)| *bits = domain::stored_bits(domain::admit(mean)));
+            }
+            let collector = Collector::new(&self.program);
+            code.run(&Vec::from_iter(inputs.iter().map(Vec::as_slice)), &collector, Parallelism::Inline)?;
+            let outputs = collector.into_outputs();
+            interleave(&Vec::from_iter(outputs.iter().map(|output| &output[..places.len()])), &mut words);
+        }
+        Ok(words)
+    }
+}
