@@ -8,9 +8,9 @@ use std::num::NonZeroUsize;
 
 use matbake_graph::{Graph, MaterialGraph, MaterialGraphLibrary, ParamValue};
 
+pub use crate::assembly::encode_planes;
 pub use crate::cache::BakeCache;
 pub use crate::error::BakeError;
-pub use crate::assembly::encode_planes;
 use crate::plane::Plane;
 pub use crate::report::Report as BakeReport;
 use crate::{Baker, Container, Options, PreparedBake, Resources, Size, Texture, job};

@@ -38,7 +38,8 @@ impl<W: Write + Send> FileSink<W> {
     /// Ends the files if the run succeeded. A failed write is the reason for a run that stopped.
     pub fn finish(self, run: Result<(), BakeError>, parallelism: Parallelism) -> Result<(), BakeError> {
         self.failure.into_inner().map_or(run, Err)?;
-        let ended = parallelism.map(&self.files, |(map, file)| file.finish().map_err(|source| write_error(map, source)));
+        let ended =
+            parallelism.map(&self.files, |(map, file)| file.finish().map_err(|source| write_error(map, source)));
         ended.into_iter().collect()
     }
 }

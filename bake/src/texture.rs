@@ -47,7 +47,16 @@ impl TextureSink {
             let image = layout.image(map);
             let level = |level| vec![0; image.level_bytes(level) as usize];
             let (bytes, mips) = (level(0), (1..image.levels).map(level).collect());
-            (image, Mutex::new(Texture { map: map.file.name.clone(), size: layout.size, format: image.format, bytes, mips }))
+            (
+                image,
+                Mutex::new(Texture {
+                    map: map.file.name.clone(),
+                    size: layout.size,
+                    format: image.format,
+                    bytes,
+                    mips,
+                }),
+            )
         };
         Self(layout.maps.iter().map(blank).collect())
     }

@@ -19,7 +19,16 @@ pub(crate) fn header(image: Image) -> io::Result<Vec<u8>> {
     let flags = CAPS_HEIGHT_WIDTH_AND_FORMAT | HAS_LEVEL_COUNT | measure;
     let caps = if image.levels > 1 { TEXTURE | COMPLEX_AND_MIPMAP } else { TEXTURE };
     let parts: [&[u32]; 5] = [
-        &[u32::from_le_bytes(*b"DDS "), 124, flags, height, width, image.rows_bytes(width, rows) as u32, 0, image.levels],
+        &[
+            u32::from_le_bytes(*b"DDS "),
+            124,
+            flags,
+            height,
+            width,
+            image.rows_bytes(width, rows) as u32,
+            0,
+            image.levels,
+        ],
         &[0; 11],
         &[32, HAS_FOUR_CC, u32::from_le_bytes(*b"DX10"), 0, 0, 0, 0, 0],
         &[caps, 0, 0, 0, 0],

@@ -32,7 +32,8 @@ impl Band {
             let mut data = Vec::with_capacity(4 * rows.len());
             for row in rows.chunks(row_words) {
                 for first_bit in (0..texel.channels).rev().map(|channel| channel * usize::from(texel.bits)) {
-                    let samples = row.chunks_exact(texel.words()).map(|words| words[first_bit / 32] >> (first_bit % 32));
+                    let samples =
+                        row.chunks_exact(texel.words()).map(|words| words[first_bit / 32] >> (first_bit % 32));
                     match texel.bits {
                         16 => data.extend(samples.flat_map(|sample| (sample as u16).to_ne_bytes())),
                         _ => data.extend(samples.flat_map(u32::to_ne_bytes)),

@@ -82,7 +82,8 @@ impl FromStr for Packing {
     fn from_str(text: &str) -> Result<Self, String> {
         let channel = |text: &str| {
             let (name, inverted) = text.trim().strip_prefix("1-").map_or((text.trim(), false), |name| (name, true));
-            let unknown = || format!("there is no channel {name:?}; expected one of {}", NAMES.map(|row| row.0).join(", "));
+            let unknown =
+                || format!("there is no channel {name:?}; expected one of {}", NAMES.map(|row| row.0).join(", "));
             NAMES.iter().find(|row| row.0 == name).map(|&(_, source)| Channel { source, inverted }).ok_or_else(unknown)
         };
         let channels: Vec<Channel> = text.split(',').map(channel).collect::<Result<_, _>>()?;

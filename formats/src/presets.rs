@@ -70,7 +70,17 @@ const COLOUR_EXR: (Container, &[Format]) = (Exr, &[Rgba16Float, Rgba32Float]);
 const WITH_BLOCKS: &[Format] =
     &[Rgba8Srgb, Rgba8Unorm, Rgba16Float, R32Float, Bc4Unorm, Bc5Unorm, Bc6hFloat, Bc7Srgb, Bc7Unorm];
 const FOR_WGPU: &[Format] = &[
-    Rgba8Srgb, Rgba8Unorm, R8Unorm, R16Unorm, R16Float, Rgba16Float, Bc4Unorm, Bc5Unorm, Bc6hFloat, Bc7Srgb, Bc7Unorm,
+    Rgba8Srgb,
+    Rgba8Unorm,
+    R8Unorm,
+    R16Unorm,
+    R16Float,
+    Rgba16Float,
+    Bc4Unorm,
+    Bc5Unorm,
+    Bc6hFloat,
+    Bc7Srgb,
+    Bc7Unorm,
 ];
 
 const PLAIN: Engine = Engine { title: "", names: "{name}_{map}", maps: &[], loads: &[ANY_PNG], minds_gamma: false };
@@ -80,7 +90,9 @@ impl Preset {
     #[doc(hidden)]
     pub fn engine(self) -> &'static Engine {
         match self {
-            Self::Gltf => &Engine { title: "glTF", maps: &[ALBEDO, NORMAL, PACKED, EMISSION], minds_gamma: true, ..PLAIN },
+            Self::Gltf => {
+                &Engine { title: "glTF", maps: &[ALBEDO, NORMAL, PACKED, EMISSION], minds_gamma: true, ..PLAIN }
+            }
             Self::Godot => &Engine {
                 title: "Godot",
                 maps: &[ALBEDO, NORMAL, PACKED, ["height", "heightmap", "height"], EMISSION],
@@ -105,7 +117,13 @@ impl Preset {
             },
             Self::UnityUrp => &Engine {
                 title: "Unity",
-                maps: &[ALBEDO, NORMAL, ["mask", "metal_smoothness", "metallic,occlusion,0,1-roughness"], HEIGHT, EMISSION],
+                maps: &[
+                    ALBEDO,
+                    NORMAL,
+                    ["mask", "metal_smoothness", "metallic,occlusion,0,1-roughness"],
+                    HEIGHT,
+                    EMISSION,
+                ],
                 ..UNITY
             },
             Self::UnityHdrp => &Engine {
@@ -116,7 +134,12 @@ impl Preset {
             Self::Bevy => &Engine {
                 title: "Bevy",
                 maps: &[ALBEDO, NORMAL, PACKED, ["height", "depth", "1-height"], EMISSION],
-                loads: &[(Png, &[Rgba8Srgb, Rgba8Unorm, R8Unorm, R16Unorm]), (Ktx2, FOR_WGPU), (Dds, FOR_WGPU), COLOUR_EXR],
+                loads: &[
+                    (Png, &[Rgba8Srgb, Rgba8Unorm, R8Unorm, R16Unorm]),
+                    (Ktx2, FOR_WGPU),
+                    (Dds, FOR_WGPU),
+                    COLOUR_EXR,
+                ],
                 ..PLAIN
             },
             Self::Materialx => &Engine {

@@ -6,8 +6,8 @@ use matbake_formats::png::{Band, Space, Stream};
 fn round_trip(texels: &[u32], width: usize, band_rows: usize, format: Format) {
     let (texel, row) = (format.texel(), width * format.texel().words());
     let mut file = Vec::new();
-    let mut stream =
-        Stream::begin(&mut file, [width as u32, (texels.len() / row) as u32], texel, Space::Srgb).expect("a write to memory");
+    let mut stream = Stream::begin(&mut file, [width as u32, (texels.len() / row) as u32], texel, Space::Srgb)
+        .expect("a write to memory");
     let mut largest = 130;
     for rows in texels.chunks(row * band_rows) {
         stream.append(&Band::encode(rows, width, texel).expect("a write to memory")).expect("a write to memory");

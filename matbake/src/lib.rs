@@ -70,8 +70,9 @@
 //! | `zstd` | on | [`ktx2::Supercompression::Zstd`]. It is the only part that is not pure Rust |
 
 pub use matbake_bake::{
-    Backend, BakeCache, BakeError, Baker, Container, Depth, Format, MapFile, MapOptions, Options, Packing, PreparedBake, Preset, Progress, Report, Resources, SetOptions, Size, Spread,
-    Texture, Timings, bake, ktx2, mips, planes,
+    Backend, BakeCache, BakeError, Baker, Container, Depth, Format, MapFile, MapOptions, Options, Packing,
+    PreparedBake, Preset, Progress, Report, Resources, SetOptions, Size, Spread, Texture, Timings, bake, ktx2, mips,
+    planes,
 };
 pub use matbake_graph::nodes::{self, BlendMode, Channel, MathOp, ShapeKind, SlopeMode};
 pub use matbake_graph::{

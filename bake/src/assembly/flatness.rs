@@ -36,9 +36,11 @@ impl Flatness {
         let texels = self.cell.iter().filter_map(OnceLock::get).flat_map(|row| row.chunks_exact(texel.words()));
         let channel = |channel: usize| {
             let (first_bit, is_srgb) = (channel * usize::from(texel.bits), format.is_srgb() && channel < 3);
-            let codes: Vec<u32> = texels.clone().map(|words| words[first_bit / 32] >> (first_bit % 32) & greatest).collect();
+            let codes: Vec<u32> =
+                texels.clone().map(|words| words[first_bit / 32] >> (first_bit % 32) & greatest).collect();
             let (least, most) = (*codes.iter().min()?, *codes.iter().max()?);
-            let mean = codes.iter().map(|&code| f64::from(code)).sum::<f64>() / codes.len() as f64 / f64::from(greatest);
+            let mean =
+                codes.iter().map(|&code| f64::from(code)).sum::<f64>() / codes.len() as f64 / f64::from(greatest);
             (most - least <= u32::from(map.is_dithered && is_srgb)).then(|| match texel.bits {
                 32 => f32::from_bits(least),
                 _ if texel.is_float => half::f16::from_bits(least as u16).to_f32(),

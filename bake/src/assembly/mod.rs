@@ -49,7 +49,9 @@ pub(crate) fn parts(layout: &Layout, ports: &Ports<'_>) -> Result<(Stores, Chain
         }
     }
     let (plan, lanes) = ChainPlan::new(layout, ports)?;
-    stores.extend(lanes.into_iter().enumerate().map(|(lane, value)| (format!("mips.lane.{lane}"), Part::Lane(lane), value)));
+    stores.extend(
+        lanes.into_iter().enumerate().map(|(lane, value)| (format!("mips.lane.{lane}"), Part::Lane(lane), value)),
+    );
     Ok((stores, plan))
 }
 
@@ -101,7 +103,8 @@ impl<'a> Assembly<'a> {
     }
 
     fn take_word(&self, map: usize, word: usize, band: Band<'_>) {
-        let (count, top) = (self.layout.maps[map].file.format.texel().words(), band.index * self.layout.size.band_rows());
+        let (count, top) =
+            (self.layout.maps[map].file.format.texel().words(), band.index * self.layout.size.band_rows());
         if count == 1 {
             return self.accept(map, 0, top, band.texels);
         }

@@ -35,7 +35,9 @@ pub fn encode_planes(
         let first = inputs.len();
         inputs.extend(plane.bits());
         program.inputs.resize(inputs.len(), Input { size, ty: Type::F32 });
-        ports.named.push((name.to_owned(), (first..inputs.len()).map(|id| pass.tap(PlaneId(id as u32), [0, 0])).collect()));
+        ports
+            .named
+            .push((name.to_owned(), (first..inputs.len()).map(|id| pass.tap(PlaneId(id as u32), [0, 0])).collect()));
     }
     let (stores, plan) = parts(&layout, &ports)?;
     stores.iter().for_each(|(name, _, value)| pass.store(Target::Output(name.clone()), *value));
@@ -45,7 +47,10 @@ pub fn encode_planes(
     let textures = TextureSink::new(&layout);
     let parts = stores.into_iter().map(|(_, part, _)| part).collect();
     let sink = Direct { assembly: Assembly::new(&layout, &plan, &textures)?, parts };
-    Interpreter.compile(&program, parallelism).and_then(|code| code.run(&inputs, &sink, parallelism)).map_err(internal)?;
+    Interpreter
+        .compile(&program, parallelism)
+        .and_then(|code| code.run(&inputs, &sink, parallelism))
+        .map_err(internal)?;
     sink.assembly.finish(parallelism)?;
     drop(sink);
     Ok(textures.finish().swap_remove(0))

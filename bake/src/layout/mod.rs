@@ -137,17 +137,30 @@ impl Layout {
         Self { maps, size, skipped: 0, is_material: true, alpha, supercompression, linear_png: Space::Linear }
     }
 
-    fn of_rows(rows: Vec<Row>, size: Size, set: &SetOptions, is_material: bool, alpha: AlphaMode) -> Result<Self, BakeError> {
+    fn of_rows(
+        rows: Vec<Row>,
+        size: Size,
+        set: &SetOptions,
+        is_material: bool,
+        alpha: AlphaMode,
+    ) -> Result<Self, BakeError> {
         check_supersampling(size, set.supersample)?;
         let engine = set.preset.map(Preset::engine);
         let store = |row: Row| {
             let storage @ (container, format) = storage::choose(&row.name, row.content, set)?;
-            if let Some(engine) = engine.filter(|_| format.is_compressed() && (size.width | size.height) % 4 != 0) {
-                let cause = format!("{} loads blocks only if each side is a multiple of 4, unlike {size}", engine.title);
+            if let Some(engine) =
+                engine.filter(|_| format.is_compressed() && !(size.width | size.height).is_multiple_of(4))
+            {
+                let cause =
+                    format!("{} loads blocks only if each side is a multiple of 4, unlike {size}", engine.title);
                 return Err(BakeError::Set(cause + " (--compress)"));
             }
             let has_mips = set.mips && container.is_for_gpus();
-            Ok(row.stored(storage, if has_mips { Image::whole_chain([size.width, size.height]) } else { 1 }, is_material))
+            Ok(row.stored(
+                storage,
+                if has_mips { Image::whole_chain([size.width, size.height]) } else { 1 },
+                is_material,
+            ))
         };
         Ok(Self {
             maps: rows.into_iter().map(store).collect::<Result<_, _>>()?,
@@ -156,7 +169,11 @@ impl Layout {
             is_material,
             alpha,
             supercompression: set.supercompression,
-            linear_png: if engine.is_some_and(|engine| engine.minds_gamma) { Space::LinearByComment } else { Space::Linear },
+            linear_png: if engine.is_some_and(|engine| engine.minds_gamma) {
+                Space::LinearByComment
+            } else {
+                Space::Linear
+            },
         })
     }
 
@@ -171,7 +188,12 @@ impl Layout {
 
     pub fn encoding(&self, map: &Map) -> Encoding {
         let space = if map.file.format.is_srgb() { Space::Srgb } else { self.linear_png };
-        Encoding { image: self.image(map), container: map.file.container, supercompression: self.supercompression, space }
+        Encoding {
+            image: self.image(map),
+            container: map.file.container,
+            supercompression: self.supercompression,
+            space,
+        }
     }
 
     /// Below the computed level, the roughness depends on the normals.
@@ -211,7 +233,11 @@ fn rows(graph: &Graph, set: &SetOptions) -> Result<Vec<Row>, BakeError> {
             slots.sort_by_key(|slot| graph.maps().iter().position(|own| own == slot));
             slots.map(Row::of_slot).into()
         }
-        preset => preset.map_or(MATERIAL_MAPS, |preset| preset.engine().maps).iter().map(listed).collect::<Result<_, BakeError>>()?,
+        preset => preset
+            .map_or(MATERIAL_MAPS, |preset| preset.engine().maps)
+            .iter()
+            .map(listed)
+            .collect::<Result<_, BakeError>>()?,
     };
     for (name, packing) in &set.packings {
         let own = Row::packed(name, packing, is_material);
@@ -228,7 +254,9 @@ fn node_row(graph: &Graph, id: &str, options: &Options) -> Result<Row, BakeError
         return Err(BakeError::Unsupported("a node is baked instead of the maps, so none can be chosen (--only)"));
     }
     if options.set.preset.is_some() || !options.set.packings.is_empty() {
-        return Err(BakeError::Unsupported("a node is baked instead of the maps, so none can be packed (--preset, --pack)"));
+        return Err(BakeError::Unsupported(
+            "a node is baked instead of the maps, so none can be packed (--preset, --pack)",
+        ));
     }
     let signal = graph.material().and_then(|material| material.port(id));
     let is_colour = signal.is_some_and(|signal| signal.value_type == ValueType::Color);

@@ -58,7 +58,8 @@ impl Pick {
     }
 
     pub(super) fn of_channels(channels: &[Channel], is_material: bool) -> Vec<Self> {
-        let pick = |channel: &Channel| Self { inverted: channel.inverted, ..Self::of_source(channel.source, is_material) };
+        let pick =
+            |channel: &Channel| Self { inverted: channel.inverted, ..Self::of_source(channel.source, is_material) };
         channels.iter().map(pick).collect()
     }
 
@@ -79,7 +80,8 @@ impl Pick {
     }
 
     fn lanes(port: &'static str, kinds: [Kind; 4]) -> Vec<Self> {
-        let pick = |(lane, kind)| Self { port, lane, kind, unbound: if lane == 3 { 1.0 } else { 0.0 }, inverted: false };
+        let pick =
+            |(lane, kind)| Self { port, lane, kind, unbound: if lane == 3 { 1.0 } else { 0.0 }, inverted: false };
         kinds.into_iter().enumerate().map(pick).collect()
     }
 

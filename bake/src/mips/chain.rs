@@ -71,7 +71,13 @@ impl<'a> Chain<'a> {
         self.descend((0, band), lane, Cow::Borrowed(texels), sink)
     }
 
-    fn descend(&self, at: (u32, u32), lane: usize, texels: Cow<'_, [f32]>, sink: &dyn MapSink) -> Result<(), BackendError> {
+    fn descend(
+        &self,
+        at: (u32, u32),
+        lane: usize,
+        texels: Cow<'_, [f32]>,
+        sink: &dyn MapSink,
+    ) -> Result<(), BackendError> {
         let ((level, band), blank) = (at, || vec![Vec::new(); self.plan.lanes]);
         let below = self.halvers.get(level as usize).map_or(Vec::new(), |lanes| lanes[lane].accept(band, &texels));
         if self.is_kept(level, lane) {
@@ -117,7 +123,9 @@ impl<'a> Chain<'a> {
                 let encode = |&band: &u32| {
                     let feed = |&feed: &Feed| match feed {
                         Feed::CutOut(_) => Cow::from(&opacity[band as usize]),
-                        Feed::Mean(lane) if is_scaled => means(level, band, lane).iter().map(|x| x / strength).collect(),
+                        Feed::Mean(lane) if is_scaled => {
+                            means(level, band, lane).iter().map(|x| x / strength).collect()
+                        }
                         Feed::Mean(lane) => Cow::from(means(level, band, lane)),
                     };
                     let feeds: Vec<Cow<'_, [f32]>> = kernel.feeds.iter().map(feed).collect();

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use matbake_ir::build::PassBuilder;
 use matbake_ir::{
-    BackendError, Collector, Executable, Input, Parallelism, PlaneId, Program, Size, Target, Type, Value, Verified, domain,
+    BackendError, Collector, Executable, Input, Parallelism, PlaneId, Program, Size, Target, Type, Value, Verified,
+    domain,
 };
 
 use super::cut_out::Line;
@@ -58,7 +59,8 @@ impl ChainPlan {
     pub fn new(layout: &Layout, ports: &Ports<'_>) -> Result<(Self, Vec<Value>), BakeError> {
         let (averaged, mut lanes, mut plan) = (Averaged { layout, ports }, Vec::new(), Self::default());
         for (number, map) in layout.maps.iter().enumerate() {
-            let levels = if Self::makes_top(layout, map) { layout.skipped } else { 1 }..layout.skipped + map.file.levels;
+            let levels =
+                if Self::makes_top(layout, map) { layout.skipped } else { 1 }..layout.skipped + map.file.levels;
             if !levels.is_empty() {
                 let (program, feeds) = plan.program(&averaged, map, &mut lanes)?;
                 let waits = map.is_scaled || feeds.iter().any(|feed| matches!(feed, Feed::CutOut(_)));
@@ -117,10 +119,17 @@ fn place_in<T: PartialEq>(list: &mut Vec<T>, item: T) -> usize {
 
 impl Kernel {
     /// The words of a band of a level of this size, given the texels of each feed.
-    pub fn run(&self, code: &dyn Executable, size: Size, band: u32, feeds: &[&[f32]]) -> Result<Vec<u32>, BackendError> {
+    pub fn run(
+        &self,
+        code: &dyn Executable,
+        size: Size,
+        band: u32,
+        feeds: &[&[f32]],
+    ) -> Result<Vec<u32>, BackendError> {
         let top = band * size.band_rows();
         let mut places = Vec::new();
-        (top..size.height.min(top + size.band_rows())).for_each(|y| places.extend((0..size.width).map(|x| x | y << 16)));
+        (top..size.height.min(top + size.band_rows()))
+            .for_each(|y| places.extend((0..size.width).map(|x| x | y << 16)));
         let mut inputs = vec![vec![0; RUN.texels()]; 1 + feeds.len()];
         let mut words = Vec::with_capacity(places.len() * self.program.outputs().len());
         for (places, first) in places.chunks(RUN.texels()).zip((0..).step_by(RUN.texels())) {

@@ -1,14 +1,23 @@
 //! Nothing but the graph and the options decides a byte.
 
+use matbake_bake::ktx2::Supercompression;
 use matbake_bake::planes::BakeCache;
-use matbake_bake::{Backend, Baker};
+use matbake_bake::{Backend, Baker, Container, Depth};
 
 use crate::support::*;
 
 fn agrees_with_the_interpreter(bakers: &[Baker]) {
     let mut node = sized(50, 230);
     node.node = Some("soft".into());
-    for (graph, options) in [(slate_with(&[]), sized(70, 230)), (slate_with(&[]), node), (lawn(), sized(40, 70))] {
+    let mut blocks = chained(18, 131);
+    blocks.set.compress = true;
+    blocks.set.by_map.entry("height".into()).or_default().depth = Some(Depth::Float);
+    blocks.set.by_map.entry("normal".into()).or_default().container = Some(Container::Dds);
+    if cfg!(feature = "zstd") {
+        blocks.set.supercompression = Supercompression::Zstd;
+    }
+    let slate = [sized(70, 230), node, blocks].map(|options| (slate_with(&[]), options));
+    for (graph, options) in slate.into_iter().chain([(lawn(), sized(40, 70))]) {
         let outcome = |bake| {
             let (files, report) = files(bake);
             (files, report.height_range, report.node_values)
@@ -50,7 +59,7 @@ fn the_gpu_agrees() {
 
 #[test]
 fn a_map_baked_alone_is_the_same() {
-    let (graph, mut options) = (slate_with(&[]), sized(24, 24));
+    let (graph, mut options) = (slate_with(&[]), chained(24, 24));
     for texture in bake(&graph, &options).0 {
         options.only = vec![texture.map.clone()];
         assert!(bake(&graph, &options).0 == [texture], "{:?}", options.only);

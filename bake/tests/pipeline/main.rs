@@ -2,10 +2,13 @@
 
 mod agreement;
 mod cache;
+mod cut_outs;
 mod encoding;
 mod files;
 mod keys;
+mod ktx2;
 mod limits;
+mod mips;
 mod progress;
 mod report;
 mod requests;

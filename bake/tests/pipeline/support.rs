@@ -2,7 +2,7 @@
 
 use std::num::NonZeroUsize;
 
-use matbake_bake::{Backend, Baker, Options, PreparedBake, Report, Resources, Size, Texture};
+use matbake_bake::{Backend, Baker, Container, Options, PreparedBake, Report, Resources, Size, Texture};
 use matbake_graph::nodes::*;
 use matbake_graph::{Graph, Input, MaterialGraph, MaterialGraphBuilder, Param, ParamValue, PbrOutput, StrandLayer};
 
@@ -16,6 +16,19 @@ pub fn sized(width: u32, height: u32) -> Options {
     let mut options = Options::default();
     options.size = Some(Size::new(width, height));
     options
+}
+
+/// With mip levels.
+pub fn chained(width: u32, height: u32) -> Options {
+    let mut options = sized(width, height);
+    options.set.all.container = Some(Container::Ktx2);
+    options
+}
+
+/// A molen graph, given its nodes and its other fields.
+pub fn molen(nodes: &str, rest: &str) -> Graph {
+    Graph::from_json(&format!(r#"{{"format": "molen/matgraph@1", "nodes": [{nodes}], {rest}}}"#))
+        .expect("a valid graph")
 }
 
 pub fn built(builder: MaterialGraphBuilder) -> Graph {

@@ -98,8 +98,9 @@ impl Oven<'_> {
         };
         let bake = self.baker.prepare(&job.graph, self.options).map_err(|error| job.origin.failure(&error))?;
         let folder = self.output.join(job.origin.name());
-        let targets =
-            bake.maps().map(|map| (map.name.clone(), folder.join(format!("{}.{}", map.name, map.container.extension()))));
+        let targets = bake
+            .maps()
+            .map(|map| (map.name.clone(), folder.join(format!("{}.{}", map.name, map.container.extension()))));
         let (maps, paths): (Vec<String>, Vec<PathBuf>) = targets.unzip();
 
         let staging = match &mut self.staging {

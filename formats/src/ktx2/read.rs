@@ -63,13 +63,19 @@ pub fn inspect(file: &[u8]) -> Result<Info, Ktx2Error> {
     let supercompression = match header.supercompression_scheme {
         None => Supercompression::None,
         Some(SupercompressionScheme::Zstandard) => Supercompression::Zstd,
-        Some(other) => return Err(Ktx2Error(format!("its supercompression is {other:?}, and matbake reads only zstd"))),
+        Some(other) => {
+            return Err(Ktx2Error(format!("its supercompression is {other:?}, and matbake reads only zstd")));
+        }
     };
     let known = header.format.and_then(|format| Some((format, dfd::Basic::from_format(format).ok()?)));
     let number = header.format.map_or(0, |format| format.value());
     let (format, (expected, type_size)) =
         known.ok_or_else(|| Ktx2Error(format!("its vkFormat, {number}, is not one that matbake reads")))?;
-    require!(header.type_size == type_size, "its typeSize is {}, and that of {format:?} is {type_size}", header.type_size);
+    require!(
+        header.type_size == type_size,
+        "its typeSize is {}, and that of {format:?} is {type_size}",
+        header.type_size
+    );
 
     let mut parts = Parts { length: file.len(), end: 0 };
     let count = header.level_count.max(1);
@@ -86,9 +92,14 @@ pub fn inspect(file: &[u8]) -> Result<Info, Ktx2Error> {
     let texel_bytes = u64::from(expected.bytes_planes[0]);
     for (level, entry) in file[entries].as_chunks().0.iter().map(LevelIndex::from_bytes).enumerate().rev() {
         let [width, height] = Image::halved([width, height], level as u32);
-        let blocks = |side: u32, axis: usize| u64::from(side.div_ceil(expected.texel_block_dimensions[axis].get().into()));
-        let (bytes, claimed) = ((blocks(width, 0) * blocks(height, 1)).saturating_mul(texel_bytes), entry.uncompressed_byte_length);
-        require!(claimed == bytes, "level {level} claims {claimed} bytes, and {width}x{height} of {format:?} is {bytes}");
+        let blocks =
+            |side: u32, axis: usize| u64::from(side.div_ceil(expected.texel_block_dimensions[axis].get().into()));
+        let (bytes, claimed) =
+            ((blocks(width, 0) * blocks(height, 1)).saturating_mul(texel_bytes), entry.uncompressed_byte_length);
+        require!(
+            claimed == bytes,
+            "level {level} claims {claimed} bytes, and {width}x{height} of {format:?} is {bytes}"
+        );
         let stored = parts.next(&format!("level {level}"), entry.byte_offset, entry.byte_length)?;
         if supercompression == Supercompression::None {
             require!(entry.byte_length == bytes, "level {level} stores {} of its {bytes} bytes", entry.byte_length);
@@ -116,7 +127,8 @@ pub fn inspect(file: &[u8]) -> Result<Info, Ktx2Error> {
 /// Gives `out` the texels of one level of a file, and checks that they come to its size.
 pub fn read_level(file: &[u8], level: usize, mut out: impl Write) -> Result<(), Ktx2Error> {
     let info = inspect(file)?;
-    let Level { stored, bytes, .. } = info.levels.get(level).ok_or_else(|| Ktx2Error(format!("it has no level {level}")))?;
+    let Level { stored, bytes, .. } =
+        info.levels.get(level).ok_or_else(|| Ktx2Error(format!("it has no level {level}")))?;
     let stored = &file[stored.clone()];
     let copied = match info.supercompression {
         Supercompression::None => io::copy(&mut &*stored, &mut out),
@@ -138,7 +150,10 @@ fn header(file: &[u8]) -> Result<Header, Ktx2Error> {
     let Header { pixel_width: width, pixel_height: height, level_count: levels, .. } = header;
     let is_flat = height > 0 && (header.pixel_depth, header.layer_count, header.face_count) == (0, 0, 1);
     require!(is_flat, "it is not a single two-dimensional texture");
-    require!(levels <= Image::whole_chain([width, height]), "it claims {levels} levels, more than {width}x{height} has");
+    require!(
+        levels <= Image::whole_chain([width, height]),
+        "it claims {levels} levels, more than {width}x{height} has"
+    );
     Ok(header)
 }
 
@@ -147,13 +162,15 @@ fn check_descriptor(bytes: &[u8], format: ktx2::Format, expected: &dfd::Basic) -
     let basic = || {
         let (total, block) = bytes.split_first_chunk()?;
         let (head, length) = (block.first_chunk::<8>()?, u16::from_le_bytes(*block.get(6..)?.first_chunk()?));
-        let is_sound = u32::from_le_bytes(*total) as usize == bytes.len() && *head == dfd::BlockHeader::BASIC.as_bytes(length);
+        let is_sound =
+            u32::from_le_bytes(*total) as usize == bytes.len() && *head == dfd::BlockHeader::BASIC.as_bytes(length);
         dfd::Basic::parse(block.get(head.len()..length.into()).filter(|_| is_sound)?).ok()
     };
     let found = basic().ok_or_else(|| Ktx2Error("its data format descriptor is malformed".into()))?;
     let is_srgb = |basic: &dfd::Basic| basic.transfer_function == Some(TransferFunction::SRGB);
     let shape = |basic: &dfd::Basic| {
-        let samples = basic.sample_information.iter().map(|sample| (sample.bit_offset, sample.bit_length, sample.channel_type));
+        let samples =
+            basic.sample_information.iter().map(|sample| (sample.bit_offset, sample.bit_length, sample.channel_type));
         (basic.color_model, basic.texel_block_dimensions, is_srgb(basic), samples.collect::<Vec<_>>())
     };
     // Older writers give 0 bytes a texel under supercompression.

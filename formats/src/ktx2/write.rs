@@ -79,53 +79,53 @@ pub fn write_levels(
     supercompression: Supercompression,
     stored: &[Vec<u8>],
 ) -> io::Result<()> {
-        let Image { size: [pixel_width, pixel_height], levels, .. } = image;
-        if stored.len() != levels as usize || levels > Image::whole_chain(image.size) || image.size.contains(&0) {
-            return Err(misfit());
-        }
-        let is_supercompressed = supercompression != Supercompression::None;
-        let format = ktx2::Format::new(image.gpu_numbers()?.0).ok_or_else(misfit)?;
-        let (basic, type_size) = dfd::Basic::from_format(format).map_err(io::Error::other)?;
-        let descriptor = dfd::Block::Basic(basic).to_vec();
-        let descriptor = [&(4 + descriptor.len() as u32).to_le_bytes()[..], &descriptor].concat();
-        let mut keys = [&(WRITER.len() as u32).to_le_bytes()[..], WRITER].concat();
-        keys.resize(keys.len().next_multiple_of(4), 0);
+    let Image { size: [pixel_width, pixel_height], levels, .. } = image;
+    if stored.len() != levels as usize || levels > Image::whole_chain(image.size) || image.size.contains(&0) {
+        return Err(misfit());
+    }
+    let is_supercompressed = supercompression != Supercompression::None;
+    let format = ktx2::Format::new(image.gpu_numbers()?.0).ok_or_else(misfit)?;
+    let (basic, type_size) = dfd::Basic::from_format(format).map_err(io::Error::other)?;
+    let descriptor = dfd::Block::Basic(basic).to_vec();
+    let descriptor = [&(4 + descriptor.len() as u32).to_le_bytes()[..], &descriptor].concat();
+    let mut keys = [&(WRITER.len() as u32).to_le_bytes()[..], WRITER].concat();
+    keys.resize(keys.len().next_multiple_of(4), 0);
 
-        let dfd_byte_offset = (Header::LENGTH + LevelIndex::LENGTH * stored.len()) as u32;
-        let index = Index {
-            dfd_byte_offset,
-            dfd_byte_length: descriptor.len() as u32,
-            kvd_byte_offset: dfd_byte_offset + descriptor.len() as u32,
-            kvd_byte_length: keys.len() as u32,
-            sgd_byte_offset: 0,
-            sgd_byte_length: 0,
-        };
-        let header = Header {
-            format: Some(format),
-            type_size,
-            pixel_width,
-            pixel_height,
-            pixel_depth: 0,
-            layer_count: 0,
-            face_count: 1,
-            level_count: levels,
-            supercompression_scheme: is_supercompressed.then_some(SupercompressionScheme::Zstandard),
-            index,
-        };
+    let dfd_byte_offset = (Header::LENGTH + LevelIndex::LENGTH * stored.len()) as u32;
+    let index = Index {
+        dfd_byte_offset,
+        dfd_byte_length: descriptor.len() as u32,
+        kvd_byte_offset: dfd_byte_offset + descriptor.len() as u32,
+        kvd_byte_length: keys.len() as u32,
+        sgd_byte_offset: 0,
+        sgd_byte_length: 0,
+    };
+    let header = Header {
+        format: Some(format),
+        type_size,
+        pixel_width,
+        pixel_height,
+        pixel_depth: 0,
+        layer_count: 0,
+        face_count: 1,
+        level_count: levels,
+        supercompression_scheme: is_supercompressed.then_some(SupercompressionScheme::Zstandard),
+        index,
+    };
 
-        let multiple = if is_supercompressed { 1 } else { alignment(image.format.texel_bytes() as u64) };
-        let mut end = u64::from(index.kvd_byte_offset + index.kvd_byte_length);
-        let (mut entries, mut body) = (vec![[0; LevelIndex::LENGTH]; stored.len()], Vec::new());
-        for (level, bytes) in stored.iter().enumerate().rev() {
-            let (byte_offset, byte_length) = (end.next_multiple_of(multiple), bytes.len() as u64);
-            let uncompressed_byte_length = image.level_bytes(level as u32);
-            entries[level] = LevelIndex { byte_offset, byte_length, uncompressed_byte_length }.as_bytes();
-            body.extend([&[0; 16][..(byte_offset - end) as usize], bytes]);
-            end = byte_offset + byte_length;
-        }
-        writer.write_all(&[&header.as_bytes()[..], entries.as_flattened(), &descriptor, &keys].concat())?;
-        body.into_iter().try_for_each(|bytes| writer.write_all(bytes))?;
-        writer.flush()
+    let multiple = if is_supercompressed { 1 } else { alignment(image.format.texel_bytes() as u64) };
+    let mut end = u64::from(index.kvd_byte_offset + index.kvd_byte_length);
+    let (mut entries, mut body) = (vec![[0; LevelIndex::LENGTH]; stored.len()], Vec::new());
+    for (level, bytes) in stored.iter().enumerate().rev() {
+        let (byte_offset, byte_length) = (end.next_multiple_of(multiple), bytes.len() as u64);
+        let uncompressed_byte_length = image.level_bytes(level as u32);
+        entries[level] = LevelIndex { byte_offset, byte_length, uncompressed_byte_length }.as_bytes();
+        body.extend([&[0; 16][..(byte_offset - end) as usize], bytes]);
+        end = byte_offset + byte_length;
+    }
+    writer.write_all(&[&header.as_bytes()[..], entries.as_flattened(), &descriptor, &keys].concat())?;
+    body.into_iter().try_for_each(|bytes| writer.write_all(bytes))?;
+    writer.flush()
 }
 
 fn misfit() -> io::Error {
