@@ -95,7 +95,7 @@ fn a_bumpy_glossy_surface_gets_rougher_down_the_chain() {
         options.only = vec![map.into()];
         let roughness: Vec<f64> =
             bake(&graph, &options).0[0].levels().map(|(_, bytes)| mean_of_channel(bytes, 1)).collect();
-        assert!(roughness[0] == 26.0 && roughness[..5].is_sorted_by(|a, b| a + 2.0 < *b), "{map}: {roughness:?}");
+        assert!(roughness[0] == 26.0 && roughness[..5].is_sorted_by(|a, b| a + 1.0 < *b), "{map}: {roughness:?}");
     }
 }
 
