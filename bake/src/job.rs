@@ -43,7 +43,14 @@ impl Job {
     /// A node bake of where a material differs from itself one repeat away.
     pub fn seam(material: &Material, size: Size, max_ops: usize) -> Result<Self, BakeError> {
         let request = Request { maps: &[], node: None, size, seed: 0, max_ops };
-        Self::of_plan(matbake_graph::lower_seam(material, &request)?, Layout::of_seam(size)?)
+        Self::of_plan(matbake_graph::lower_seam(material, &request)?, Layout::of_node(size)?)
+    }
+
+    /// A job whose last plane is a splat of this strand layer.
+    pub fn layer(material: &Material, layer: &str, size: Size, options: &Options) -> Result<Self, BakeError> {
+        check_size(size)?;
+        let request = Request { maps: &[], node: None, size, seed: options.seed, max_ops: options.max_ops };
+        Self::of_plan(matbake_graph::lower_layer(material, layer, &request)?, Layout::of_node(size)?)
     }
 
     fn of_plan(plan: Plan, layout: Layout) -> Result<Self, BakeError> {

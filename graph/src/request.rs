@@ -60,8 +60,16 @@ pub fn lower_seam(material: &Material, request: &Request<'_>) -> Result<Plan, Gr
     material::lower(material, Wanted::Seam, request)
 }
 
+/// A plan whose last plane is a splat of one of a material's strand layers, with every input of
+/// it. The request's size is that of the filters under the inputs, and its maps and node play no part.
+pub fn lower_layer(material: &Material, layer: &str, request: &Request<'_>) -> Result<Plan, GraphError> {
+    request.check_size()?;
+    material::lower(material, Wanted::Layer(layer), request)
+}
+
 /// Checks that a name is among those of the `maps` that are made of a graph.
 pub fn check_map(graph: &Graph, name: &str, maps: &[&str]) -> Result<(), GraphError> {
+    let maps = graph.maps();
     let path = if graph.material().is_some() { "output" } else { "outputs" };
     let refusal = || GraphError::new(path, format!("there is no map `{}`{}", printable(name), suggestion(name, maps)));
     maps.contains(&name).then_some(()).ok_or_else(refusal)

@@ -72,9 +72,10 @@
 pub use matbake_bake::{
     Backend, BakeCache, BakeError, Baker, Container, Depth, Format, MapFile, MapOptions, Options, Packing,
     PreparedBake, Preset, Progress, Report, Resources, SetOptions, Size, Spread, Texture, Timings, bake, ktx2, mips,
-    planes,
+    planes, strands,
 };
 pub use matbake_graph::nodes::{self, BlendMode, Channel, MathOp, ShapeKind, SlopeMode};
+pub use matbake_graph::{Alpha, AntiTiling, Bake, MaterialDefinition, MaterialLibrary, StrandSettings, Surface};
 pub use matbake_graph::{
     AlphaMode, Exposure, Graph, GraphError, GraphFile, GraphWarning, Input, MAX_PERIOD, Material, MaterialGraph,
     MaterialGraphBuilder, MaterialGraphLibrary, Param, ParamValue, PbrOutput, Period, Signal, StrandLayer,

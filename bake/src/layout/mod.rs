@@ -125,7 +125,7 @@ impl Layout {
         Self::of_rows(rows, size, set, is_material, graph.alpha())
     }
 
-    pub fn of_seam(size: Size) -> Result<Self, BakeError> {
+    pub fn of_node(size: Size) -> Result<Self, BakeError> {
         let rows = vec![Row::new(NODE, Pick::of_node(), Content::Data)];
         Self::of_rows(rows, size, &SetOptions::default(), true, AlphaMode::Opaque)
     }

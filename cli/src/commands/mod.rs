@@ -5,6 +5,9 @@ pub mod check;
 pub mod devices;
 pub mod explain;
 pub mod fuzz;
+pub mod list;
+pub mod preview;
+pub mod show;
 pub mod verify;
 
 use std::path::Path;

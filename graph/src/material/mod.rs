@@ -6,6 +6,7 @@
 mod build;
 mod builder;
 mod data;
+mod definitions;
 #[doc(hidden)]
 pub mod describe;
 mod input;
@@ -24,9 +25,11 @@ mod strands;
 pub use build::Material;
 pub use builder::MaterialGraphBuilder;
 pub use data::MaterialGraph;
+pub use definitions::{Alpha, AntiTiling, Bake, MaterialDefinition, MaterialLibrary, StrandSettings, Surface};
 pub use input::{Input, Value, ValueType};
 pub use library::MaterialGraphLibrary;
 pub(crate) use lint::lints;
+pub use lower::live;
 pub(crate) use lower::{Wanted, lower, maps};
 pub use output::{PbrOutput, SurfaceOutput};
 pub use param::{Exposure, Param, ParamValue};
@@ -41,6 +44,8 @@ fn is_blank(name: &str) -> bool {
 }
 
 /// A place in a map or a list of named things, such as `nodes[height]`.
-fn keyed(collection: &str, key: &str) -> String {
-    format!("{collection}[{}]", crate::error::printable(key))
+pub fn keyed(collection: &str, key: &str) -> String {
+    // An inline node's id names every port on the way to it.
+    const LONGEST_KEY: usize = 500;
+    format!("{collection}[{}]", crate::error::printable_up_to(key, LONGEST_KEY))
 }

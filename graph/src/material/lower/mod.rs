@@ -2,6 +2,7 @@
 
 mod context;
 mod frames;
+pub mod live;
 mod planes;
 mod strands;
 
@@ -11,7 +12,7 @@ pub(super) use self::context::Context;
 use self::frames::Lowering;
 use super::build::Wire;
 use super::{Material, SurfaceOutput};
-use crate::plan::{Plan, Relief};
+use crate::plan::{Plan, Relief, Splat};
 use crate::{GraphError, Request};
 
 /// What a plan is to compute.
@@ -20,8 +21,10 @@ pub(crate) enum Wanted<'a> {
     Maps(&'a [&'a str]),
     /// A node or an extra.
     Node(&'a str),
-    /// 1 where any output differs from itself one repeat away, and else 0.
+    /// 1 where any output or plane differs from itself one repeat away, and else 0.
     Seam,
+    /// A strand layer with all its inputs, as a splat.
+    Layer(&'a str),
 }
 
 /// Each map, and the channels that it is made of.
@@ -45,18 +48,30 @@ pub(crate) fn maps(material: &Material) -> Vec<&'static str> {
 
 pub(crate) fn lower(material: &Material, wanted: Wanted<'_>, request: &Request<'_>) -> Result<Plan, GraphError> {
     let builder = Builder::new(request.max_ops);
-    let mut lowering = Lowering::new(&builder, material, request, None);
+    lower_with(Lowering::new(&builder, material, request, None), material, wanted)
+}
+
+fn lower_with(mut lowering: Lowering<'_, '_>, material: &Material, wanted: Wanted<'_>) -> Result<Plan, GraphError> {
     let mut relief = None;
     let roots: Vec<(String, Term<'_>)> = match wanted {
         Wanted::Maps(maps) => channels(&mut lowering, material, maps, &mut relief)?,
         Wanted::Node(id) => vec![("node".to_owned(), node(&mut lowering, material, id)?)],
         Wanted::Seam => vec![("node".to_owned(), seam(&mut lowering, material)?)],
+        Wanted::Layer(name) => vec![("node".to_owned(), layer(&mut lowering, material, name)?)],
     };
+    finish(lowering, roots, relief)
+}
+
+fn finish(
+    lowering: Lowering<'_, '_>,
+    roots: Vec<(String, Term<'_>)>,
+    mut relief: Option<Relief>,
+) -> Result<Plan, GraphError> {
     let (ports, terms): (Vec<String>, Vec<Term<'_>>) = roots.into_iter().unzip();
-    let mut expr = builder.finish(&terms).map_err(|error| crate::refusal("output", &error))?;
     let shared = lowering.finish();
+    let mut expr = shared.builder.finish(&terms).map_err(|error| crate::refusal("output", &error))?;
     let planes = shared.planes.finish(&mut expr, &mut relief);
-    Ok(Plan { size: request.size, planes, expr, ports, relief, cut_flag: shared.cut_flag, warnings: shared.warnings })
+    Ok(Plan { size: shared.size, planes, expr, ports, relief, cut_flag: shared.cut_flag, warnings: shared.warnings })
 }
 
 fn channels<'b>(
@@ -95,13 +110,23 @@ fn node<'b>(lowering: &mut Lowering<'_, 'b>, material: &Material, id: &str) -> R
     }
 }
 
+fn layer<'b>(lowering: &mut Lowering<'_, 'b>, material: &Material, name: &str) -> Result<Term<'b>, GraphError> {
+    material.graph().check_layer(name).map_err(|reason| GraphError::new("strands", reason))?;
+    let splat = Splat { scatter: lowering.root_layer(name)?, output: Default::default(), repeat_metres: 1.0 };
+    let shared = &mut lowering.shared;
+    let plane = shared.planes.splat(splat, shared.size);
+    Ok(shared.planes.sample(shared.builder, plane))
+}
+
 fn seam<'b>(lowering: &mut Lowering<'_, 'b>, material: &Material) -> Result<Term<'b>, GraphError> {
     let builder = lowering.shared.builder;
-    (0..material.root.structure.outputs.len()).try_fold(builder.term(0.0), |differs, port| {
-        let here = lowering.root_output(port)?;
+    let outputs = (0..material.root.structure.outputs.len()).map(|port| lowering.root_output(port));
+    let outputs = outputs.collect::<Result<Vec<_>, _>>()?;
+    // A plane wraps when it is read, which would hide a seam in what it holds.
+    Ok(outputs.into_iter().chain(lowering.shared.planes.held()).fold(builder.term(0.0), |differs, here| {
         let moved = [glam::Vec2::X, glam::Vec2::Y].map(|repeat| (here.at(builder.uv() + repeat) - here).length());
-        Ok(differs.max(moved[0].max(moved[1]).at_least(SEAM_TOLERANCE)))
-    })
+        differs.max(moved[0].max(moved[1]).at_least(SEAM_TOLERANCE))
+    }))
 }
 
 #[cfg(test)]
