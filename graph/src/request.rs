@@ -69,7 +69,6 @@ pub fn lower_layer(material: &Material, layer: &str, request: &Request<'_>) -> R
 
 /// Checks that a name is among those of the `maps` that are made of a graph.
 pub fn check_map(graph: &Graph, name: &str, maps: &[&str]) -> Result<(), GraphError> {
-    let maps = graph.maps();
     let path = if graph.material().is_some() { "output" } else { "outputs" };
     let refusal = || GraphError::new(path, format!("there is no map `{}`{}", printable(name), suggestion(name, maps)));
     maps.contains(&name).then_some(()).ok_or_else(refusal)
