@@ -4,6 +4,8 @@ use std::fmt::Display;
 use std::path::Path;
 use std::process::ExitCode;
 
+use matbake::BakeError;
+
 use crate::console;
 
 /// Bad input outranks a failed bake when a command meets both.
@@ -35,6 +37,20 @@ impl Failure {
 
     pub fn cannot_write(path: &Path, cause: impl Display) -> Self {
         Self::failed(format!("cannot write {}: {cause}", console::shown(path)))
+    }
+
+    /// With the status that suits a bake's error.
+    pub fn of_bake(error: &BakeError, message: String) -> Self {
+        let is_input = matches!(
+            error,
+            BakeError::Graph(_)
+                | BakeError::Memory { .. }
+                | BakeError::Lattice { .. }
+                | BakeError::Resolution(_)
+                | BakeError::Set(_)
+                | BakeError::Unsupported(_)
+        );
+        if is_input { Self::usage(message) } else { Self::failed(message) }
     }
 
     /// All of them as one, if there are any.

@@ -95,8 +95,9 @@ fn maps(graph: &MaterialGraph) -> Vec<&'static str> {
 
 /// Nothing, unless the key is `namespace:name` in characters that are safe in any path.
 fn folder(key: &str) -> Option<String> {
-    let is_plain =
-        |half: &str| !half.is_empty() && half.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'_' | b'-'));
+    let is_plain = |half: &str| {
+        !half.is_empty() && half.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'_' | b'-'))
+    };
     let (namespace, name) = key.split_once(':')?;
     (is_plain(namespace) && is_plain(name)).then(|| format!("{namespace}/{name}"))
 }

@@ -4,8 +4,8 @@ use std::time::Instant;
 
 use matbake_graph::{Material, StrandProfile};
 
-use super::scatter::{self, Sower};
 use super::Host;
+use super::scatter::{self, Sower};
 use crate::job::Job;
 use crate::schedule::Goal;
 use crate::{BakeError, Baker, Options, PreparedBake};

@@ -4,9 +4,9 @@ use std::path::Path;
 
 use matbake::{GraphFile, MaterialLibrary, stdlib};
 
+use super::Shelf;
 use super::source::as_key;
 use super::text::{self, is_ron};
-use super::Shelf;
 use crate::failure::Failure;
 
 /// As an input, this stands for every standard definition.
@@ -25,13 +25,20 @@ pub fn definitions(input: &Path, shelf: &Shelf) -> Result<MaterialLibrary, Failu
     };
     let (graphs, mut library) = (shelf.library(), MaterialLibrary::new());
     if wanted != ALL_STANDARD {
-        graphs.find(wanted).map_err(|error| Failure::bad_input(input, format!("it is no file, and an {}", error.reason)))?;
+        graphs
+            .find(wanted)
+            .map_err(|error| Failure::bad_input(input, format!("it is no file, and an {}", error.reason)))?;
     }
     for (key, graph) in graphs.graphs.iter().filter(|(key, _)| wanted == ALL_STANDARD || *key == wanted) {
-        library.materials.extend(stdlib::definition(graph).filter(|_| *key == graph.id).map(|made| (key.clone(), made)));
+        library
+            .materials
+            .extend(stdlib::definition(graph).filter(|_| *key == graph.id).map(|made| (key.clone(), made)));
     }
     if library.materials.is_empty() {
-        return Err(Failure::bad_input(input, format!("only a key that begins with `{ALL_STANDARD}` has a definition")));
+        return Err(Failure::bad_input(
+            input,
+            format!("only a key that begins with `{ALL_STANDARD}` has a definition"),
+        ));
     }
     Ok(library)
 }

@@ -37,18 +37,9 @@ impl Origin {
     }
 
     pub fn failure(&self, error: &BakeError) -> Failure {
-        let is_input = matches!(
-            error,
-            BakeError::Graph(_)
-                | BakeError::Memory { .. }
-                | BakeError::Lattice { .. }
-                | BakeError::Resolution(_)
-                | BakeError::Unsupported(_)
-        );
         // A path in a library's graph carries on from the graph's own.
         let joint = if self.key_in_file().is_some() && matches!(error, BakeError::Graph(_)) { "." } else { ": " };
-        let message = format!("{self}{joint}{error}");
-        if is_input { Failure::usage(message) } else { Failure::failed(message) }
+        Failure::of_bake(error, format!("{self}{joint}{error}"))
     }
 }
 

@@ -43,12 +43,20 @@ fn export_with(definitions: &str, resolution: Option<u32>) -> Result<export::Exp
     let Ok(GraphFile::Library(graphs)) = GraphFile::from_ron(GRAPHS) else { panic!("the graphs do not parse") };
     let definitions = &MaterialLibrary::from_ron(definitions).expect("they parse");
     let backend = &matbake::bake::bake_with_report;
-    export::export(&ExportRequest { graphs: &graphs, definitions, directory: "art//", resolution, threads: None, backend })
+    export::export(&ExportRequest {
+        graphs: &graphs,
+        definitions,
+        directory: "art//",
+        resolution,
+        threads: None,
+        backend,
+    })
 }
 
 #[test]
 fn equal_bakes_share_a_set_and_the_library_names_its_files() {
-    let (exported, before) = (export_with(DEFINITIONS, Some(8)).unwrap(), MaterialLibrary::from_ron(DEFINITIONS).unwrap());
+    let (exported, before) =
+        (export_with(DEFINITIONS, Some(8)).unwrap(), MaterialLibrary::from_ron(DEFINITIONS).unwrap());
     assert!(exported.sets.iter().map(|set| &set.directory).eq(["art/game/a", "art/game/lawn", "art/game/mown"]));
     let after = &exported.library.materials;
     assert_eq!(after["game:a"].surface, after["game:b is not a folder"].surface);
@@ -73,7 +81,8 @@ fn equal_bakes_share_a_set_and_the_library_names_its_files() {
 
 #[test]
 fn strands_that_name_a_set_are_not_scattered_again() {
-    let exported = export_with(&DEFINITIONS.replace(r#""blades"]"#, r#""blades"], baked_set: Some("mine")"#), None).unwrap();
+    let exported =
+        export_with(&DEFINITIONS.replace(r#""blades"]"#, r#""blades"], baked_set: Some("mine")"#), None).unwrap();
     assert!(exported.sets.len() == 2 && exported.sets[1].strands.is_none());
     assert_eq!(exported.library.materials["game:lawn"].strands.as_ref().unwrap().baked_set.as_deref(), Some("mine"));
 }
@@ -111,7 +120,10 @@ fn a_standard_key_brings_its_definition_and_json_stays_json() {
     let files = desk.files("out");
     let library = MaterialLibrary::from_json(str::from_utf8(&files["materials.json"]).unwrap()).unwrap();
     assert!(library.materials.keys().eq(["game:paint", "library:signage-ink"]));
-    assert_eq!(library.materials["library:signage-ink"].roughness, stdlib::materials().materials["library:signage-ink"].roughness);
+    assert_eq!(
+        library.materials["library:signage-ink"].roughness,
+        stdlib::materials().materials["library:signage-ink"].roughness
+    );
     let info = ktx2::inspect(&files["library/signage-ink/base.ktx2"]).unwrap();
     assert_eq!((info.width, info.supercompression), (4, Supercompression::None));
     desk.run("check out/materials.json --deny-warnings").exits(0);

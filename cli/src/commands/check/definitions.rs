@@ -102,7 +102,8 @@ fn texture(path: &Path, field: &str, baked: Option<&Bake>) -> Result<Vec<String>
     let resolution = baked.map(|bake| bake.resolution).filter(|&side| [info.width, info.height] != [side; 2]);
     let warnings = [
         resolution.map(|side| format!("it is {}x{}, and `baked_from` says {side}", info.width, info.height)),
-        (info.is_srgb && !matches!(field, "base_color" | "emissive")).then(|| "it is sRGB, and should be linear".into()),
+        (info.is_srgb && !matches!(field, "base_color" | "emissive"))
+            .then(|| "it is sRGB, and should be linear".into()),
     ];
     Ok(warnings.into_iter().flatten().collect())
 }

@@ -86,7 +86,9 @@ fn library_file(args: &Arguments) -> Result<PathBuf, Failure> {
     let target = args.output.join(if is_json { "materials.json" } else { "materials.ron" });
     let is_target = |file: &&PathBuf| file.canonicalize().is_ok_and(|file| target.canonicalize().ok() == Some(file));
     match args.inputs.iter().chain(&args.library).find(is_target) {
-        Some(file) => Err(Failure::bad_input(file, "the rewritten library would replace it; choose another folder (-o)")),
+        Some(file) => {
+            Err(Failure::bad_input(file, "the rewritten library would replace it; choose another folder (-o)"))
+        }
         None => Ok(target),
     }
 }
@@ -127,7 +129,9 @@ fn plan(
         _ => Failure::usage(error),
     })?;
     match plan.sets.iter().find_map(|set| Some((&set.key, fault(&set.directory)?))) {
-        Some((key, fault)) => Err(Failure::bad_input(files[key], format!("materials[{key}]: its name {fault}; rename it"))),
+        Some((key, fault)) => {
+            Err(Failure::bad_input(files[key], format!("materials[{key}]: its name {fault}; rename it")))
+        }
         None => Ok(plan),
     }
 }

@@ -29,7 +29,9 @@ impl SetWriter<'_> {
         let (start, place) = (Instant::now(), format!("{}: materials[{}].surface", console::shown(input), set.key));
         bar.set_message(set.key.clone());
         let failure = |error: BakeError| match error {
-            BakeError::Write { map, source, .. } => Failure::cannot_write(&self.output.join(set.map_path(&map)), source),
+            BakeError::Write { map, source, .. } => {
+                Failure::cannot_write(&self.output.join(set.map_path(&map)), source)
+            }
             _ => Failure::of_bake(&error, format!("{place}: {error}")),
         };
         let graph = Graph::from(set.bake.build(self.graphs).map_err(|error| failure(error.into()))?);
@@ -57,7 +59,12 @@ impl SetWriter<'_> {
         let (folder, ms) = (console::shown(&self.output.join(&set.directory)), start.elapsed().as_millis());
         bar.suspend(|| {
             report.warnings.iter().for_each(|warning| console::note(format_args!("warning: {place}: {warning}")));
-            console::note(format_args!("{folder}: {} at {}, {ms} ms on {}", names.join(", "), report.size, report.backend));
+            console::note(format_args!(
+                "{folder}: {} at {}, {ms} ms on {}",
+                names.join(", "),
+                report.size,
+                report.backend
+            ));
         });
         let files = names.iter().zip(&files);
         Ok(json!({
