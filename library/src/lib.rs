@@ -8,8 +8,6 @@
 //! | `weathering:` | changes to the surface that is wired in |
 //! | `patterns:` | small recipes |
 
-#![allow(dead_code, unused_imports, reason = "not every graph is written yet")]
-
 mod definitions;
 mod draft;
 mod facades;
@@ -26,16 +24,10 @@ use matbake_graph::{MaterialGraph, MaterialGraphLibrary};
 
 pub use self::definitions::{definition, materials};
 
-/// Declares a folder's modules, each of which has one `graph`, and lists them as `GRAPHS`.
-macro_rules! folder {
-    ($($module:ident,)*) => {
-        $(mod $module;)*
-        pub(crate) const GRAPHS: &[fn() -> matbake_graph::MaterialGraph] = &[$($module::graph),*];
-    };
-}
-use folder;
+/// Writes out one graph.
+type Author = fn() -> MaterialGraph;
 
-const FOLDERS: [&[fn() -> MaterialGraph]; 9] = [
+const FOLDERS: [&[Author]; 9] = [
     patterns::GRAPHS,
     weathering::GRAPHS,
     layouts::GRAPHS,

@@ -19,7 +19,6 @@ pub(crate) use matbake_graph::nodes::*;
 pub(crate) use matbake_graph::{Input, MaterialGraph, Param, ParamValue, PbrOutput, StrandLayer, StrandProfile};
 
 pub(crate) use self::blemishes::*;
-pub(crate) use self::cells::*;
 pub(crate) use self::field::*;
 pub(crate) use self::layer::*;
 pub(crate) use self::sources::*;

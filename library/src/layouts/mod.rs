@@ -1,8 +1,9 @@
 //! Units and their joints, with no surface.
 
-crate::folder! {
-    board_lattice,
-    corrugation,
-    lapped_courses,
-    slab_lattice,
-}
+mod board_lattice;
+mod corrugation;
+mod lapped_courses;
+mod slab_lattice;
+
+pub(crate) const GRAPHS: &[crate::Author] =
+    &[board_lattice::graph, corrugation::graph, lapped_courses::graph, slab_lattice::graph];

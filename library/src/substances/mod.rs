@@ -1,11 +1,19 @@
 //! Surfaces with no layout.
 
-crate::folder! {
-    bitumen_aggregate,
-    cast_cement,
-    cut_limestone,
-    fired_clay,
-    lime_render,
-    steel,
-    timber,
-}
+mod bitumen_aggregate;
+mod cast_cement;
+mod cut_limestone;
+mod fired_clay;
+mod lime_render;
+mod steel;
+mod timber;
+
+pub(crate) const GRAPHS: &[crate::Author] = &[
+    bitumen_aggregate::graph,
+    cast_cement::graph,
+    cut_limestone::graph,
+    fired_clay::graph,
+    lime_render::graph,
+    steel::graph,
+    timber::graph,
+];
