@@ -4,7 +4,7 @@ use matbake_graph::Graph;
 use matbake_ir::Size;
 
 use crate::layout::Layout;
-use crate::{BakeError, SetOptions};
+use crate::{BakeError, MapFile, SetOptions};
 
 /// The name of the one map, and the one port, of a node bake.
 pub(crate) const NODE: &str = "node";
@@ -35,9 +35,9 @@ impl Default for Options {
 }
 
 impl Options {
-    /// The names of the maps that a bake of `graph` makes, in order, unless the options cannot
+    /// The maps that a bake of `graph` makes, in order, unless the options cannot
     /// apply to it. Nothing is lowered.
-    pub fn maps(&self, graph: &Graph) -> Result<Vec<String>, BakeError> {
-        Ok(Layout::new(graph, self)?.maps.into_iter().map(|map| map.file.name).collect())
+    pub fn maps(&self, graph: &Graph) -> Result<Vec<MapFile>, BakeError> {
+        Ok(Layout::new(graph, self)?.maps.into_iter().map(|map| map.file).collect())
     }
 }

@@ -9,6 +9,7 @@ use matbake::{Backend, Options, Size};
 
 use crate::commands::{list, preview, show};
 use crate::failure::Failure;
+use crate::output::OutputArgs;
 
 /// Bakes procedural material graphs into PBR textures: the same bytes on every backend, machine and
 /// thread count.
@@ -33,6 +34,8 @@ pub enum Command {
     List(list::Arguments),
     /// Print a standard graph, to be saved and edited
     Show(show::Arguments),
+    /// Check KTX2 files, and describe them
+    Inspect(crate::commands::inspect::Arguments),
     /// Print what the compiler makes of a graph
     Explain(ExplainArgs),
     /// Bake on every backend at hand, and compare the bits
@@ -53,6 +56,8 @@ pub struct BakeArgs {
     pub output: PathBuf,
     #[command(flatten)]
     pub graph: GraphArgs,
+    #[command(flatten)]
+    pub files: OutputArgs,
     /// What computes the texels. A named backend that cannot run is an error
     #[arg(long, value_enum, default_value_t = BackendName::Auto)]
     pub backend: BackendName,

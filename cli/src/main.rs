@@ -9,6 +9,7 @@ mod input;
 mod journal;
 mod memory;
 mod names;
+mod output;
 mod signals;
 mod staging;
 mod watch;
@@ -27,6 +28,7 @@ fn main() -> ExitCode {
         Command::Preview(args) => commands::preview::run(&args),
         Command::List(args) => commands::list::run(&args),
         Command::Show(args) => commands::show::run(&args),
+        Command::Inspect(args) => commands::inspect::run(&args),
         Command::Explain(args) => commands::explain::run(&args),
         Command::Verify(args) => commands::verify::run(&args),
         Command::Fuzz(args) => commands::fuzz::run(&args),

@@ -37,8 +37,8 @@ impl Names {
     }
 }
 
-/// What is wrong with one folder of a name.
-fn fault(name: &str) -> Option<&'static str> {
+/// What is wrong with one folder of a name, or with the name of a file.
+pub fn fault(name: &str) -> Option<&'static str> {
     Some(match name {
         "" => "is empty",
         "." | ".." => "leads outside its own folder",

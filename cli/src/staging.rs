@@ -36,10 +36,11 @@ pub struct Staged {
 
 impl Staging {
     pub fn open(output: &Path) -> Result<Self, Failure> {
-        Self::try_open(&output.join(BOOKKEEPING)).map_err(|error| Failure::cannot_write(output, error))
+        Self::try_open(output).map_err(|error| Failure::cannot_write(output, error))
     }
 
-    fn try_open(bookkeeping: &Path) -> io::Result<Self> {
+    pub fn try_open(output: &Path) -> io::Result<Self> {
+        let bookkeeping = &output.join(BOOKKEEPING);
         fs::create_dir_all(bookkeeping)?;
         let shared_lock = open_lock(&bookkeeping.join("lock"))?;
         // Where the file system has no locks, nothing can be known to be left over.

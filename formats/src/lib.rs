@@ -6,6 +6,7 @@ mod exr;
 pub mod file;
 mod format;
 pub mod ktx2;
+pub mod material;
 pub mod packing;
 pub mod png;
 pub mod presets;

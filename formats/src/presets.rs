@@ -6,6 +6,7 @@ use serde::Deserialize;
 
 use crate::Format::{self, *};
 use crate::file::Container::{self, *};
+use crate::material::{GLTF, GODOT, MATERIALX, Writer};
 
 /// An engine's channel packing, normal direction, height polarity, formats and file names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
@@ -41,6 +42,8 @@ pub struct Engine {
     pub loads: &'static [(Container, &'static [Format])],
     /// Whether a `gAMA` chunk on linear data would be applied, or be warned of.
     pub minds_gamma: bool,
+    /// Its material file, if one is written.
+    pub material: Option<Writer>,
 }
 
 const BASE: &str = "base.r,base.g,base.b,opacity";
@@ -83,18 +86,24 @@ const FOR_WGPU: &[Format] = &[
     Bc7Unorm,
 ];
 
-const PLAIN: Engine = Engine { title: "", names: "{name}_{map}", maps: &[], loads: &[ANY_PNG], minds_gamma: false };
+const PLAIN: Engine =
+    Engine { title: "", names: "{name}_{map}", maps: &[], loads: &[ANY_PNG], minds_gamma: false, material: None };
 const UNITY: Engine = Engine { loads: &[ANY_PNG, COLOUR_EXR, (Dds, WITH_BLOCKS)], minds_gamma: true, ..PLAIN };
 
 impl Preset {
     #[doc(hidden)]
     pub fn engine(self) -> &'static Engine {
         match self {
-            Self::Gltf => {
-                &Engine { title: "glTF", maps: &[ALBEDO, NORMAL, PACKED, EMISSION], minds_gamma: true, ..PLAIN }
-            }
+            Self::Gltf => &Engine {
+                title: "glTF",
+                material: Some(GLTF),
+                maps: &[ALBEDO, NORMAL, PACKED, EMISSION],
+                minds_gamma: true,
+                ..PLAIN
+            },
             Self::Godot => &Engine {
                 title: "Godot",
+                material: Some(GODOT),
                 maps: &[ALBEDO, NORMAL, PACKED, ["height", "heightmap", "height"], EMISSION],
                 // It keeps 8 bits of a PNG, so a height goes in an EXR.
                 loads: &[(Png, &[Rgba8Srgb, Rgba8Unorm, R8Unorm]), ANY_EXR, (Dds, WITH_BLOCKS), (Ktx2, WITH_BLOCKS)],
@@ -144,6 +153,7 @@ impl Preset {
             },
             Self::Materialx => &Engine {
                 title: "MaterialX",
+                material: Some(MATERIALX),
                 maps: &[ALBEDO, NORMAL, PACKED, HEIGHT, EMISSION],
                 loads: &[ANY_PNG, ANY_EXR],
                 ..PLAIN

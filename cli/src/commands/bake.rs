@@ -1,32 +1,36 @@
 //! `matbake bake`.
 
-use std::io;
 use std::ops::ControlFlow;
-use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::path::Path;
+use std::time::Duration;
 
-use indicatif::ProgressBar;
-use matbake::{BakeError, Baker, Graph, Options, Report, Resources, Spread};
+use matbake::{Baker, Graph, Options, Resources};
 use serde_json::{Value, json};
 
-use super::{report_alpha, report_float, report_params, report_path};
 use crate::args::BakeArgs;
 use crate::failure::Failure;
 use crate::input::{Loaded, Origin};
 use crate::names::Names;
-use crate::staging::Staging;
+use crate::output::{Order, Output, Oven, StagedSet, failed_entry};
 use crate::{console, input, memory};
 
 const TICKS_PER_BAKE: u64 = 1000;
 
 struct Job {
     origin: Origin,
+    name: String,
     graph: Graph,
     reading: Duration,
 }
 
+impl Job {
+    fn order<'a>(&'a self, options: &'a Options, output: &'a Output) -> Order<'a> {
+        Order { origin: &self.origin, name: &self.name, graph: &self.graph, options, output, reading: self.reading }
+    }
+}
+
 pub fn run(args: &BakeArgs) -> Result<(), Failure> {
-    let options = args.graph.options();
+    let (options, output) = (args.graph.options(), args.files.validate()?);
     let mut resources = Resources::default();
     resources.backend = args.backend.into();
     resources.auto_gpu = true;
@@ -37,28 +41,36 @@ pub fn run(args: &BakeArgs) -> Result<(), Failure> {
 
     let (mut log, mut names, mut jobs) = (Log::default(), Names::default(), Vec::new());
     for Loaded { origin, graph, time } in input::graphs(&args.inputs, &args.graph)? {
-        let graph = graph.and_then(|graph| {
-            options.maps(&graph).map_err(|error| origin.failure(&error))?;
-            names.claim(&origin).map(|()| graph)
+        let job = graph.and_then(|graph| {
+            let job = Job { origin: origin.clone(), name: origin.name(), graph, reading: time };
+            names.claim(&origin)?;
+            job.order(&options, &output).check().map(|()| job)
         });
-        match graph {
-            Ok(graph) => jobs.push(Job { origin, graph, reading: time }),
+        match job {
+            Ok(job) => jobs.push(job),
             Err(failure) => log.fail(&origin, failure),
         }
     }
     // One invalid graph stops them all, while nothing has been written.
     if log.failures.is_empty() {
-        let bar = console::progress_bar(jobs.len() as u64 * TICKS_PER_BAKE);
-        let mut oven = Oven { baker, options: &options, output: &args.output, staging: None, bar };
+        let (oven, bar) = (Oven::new(&baker, &args.output), console::progress_bar(jobs.len() as u64 * TICKS_PER_BAKE));
         for (number, job) in (0..).zip(&jobs) {
-            match oven.bake(job, number) {
-                Ok(entry) => log.entries.push(entry),
+            bar.set_message(job.name.clone());
+            let progress = |share: f64| {
+                bar.set_position(number * TICKS_PER_BAKE + (share * TICKS_PER_BAKE as f64) as u64);
+                ControlFlow::Continue(())
+            };
+            match oven.bake(&job.order(&options, &output), &progress).and_then(|set| set.commit().map(|()| set)) {
+                Ok(set) => {
+                    bar.suspend(|| announce(job, &args.output, &set));
+                    log.entries.push(set.entry);
+                }
                 Err(failure) => log.fail(&job.origin, failure),
             }
         }
     } else {
         log.entries
-            .extend(jobs.iter().map(|job| failed_entry(&job.origin, "not baked, since another input was refused")));
+            .extend(jobs.iter().map(|job| failed_entry(&job.name, "not baked, since another input was refused")));
     }
     if args.json {
         log.failures.extend(console::print_json(&json!({"bakes": log.entries})).err());
@@ -74,119 +86,24 @@ struct Log {
 
 impl Log {
     fn fail(&mut self, origin: &Origin, failure: Failure) {
-        self.entries.push(failed_entry(origin, &failure.message()));
+        self.entries.push(failed_entry(&origin.name(), &failure.message()));
         self.failures.push(failure);
     }
 }
 
-struct Oven<'a> {
-    baker: Baker,
-    options: &'a Options,
-    output: &'a Path,
-    /// Opened by the first bake that gets as far as writing.
-    staging: Option<Staging>,
-    bar: ProgressBar,
-}
-
-impl Oven<'_> {
-    fn bake(&mut self, job: &Job, number: u64) -> Result<Value, Failure> {
-        let start = Instant::now();
-        self.bar.set_message(job.origin.name());
-        let progress = |share: f64| {
-            self.bar.set_position(number * TICKS_PER_BAKE + (share * TICKS_PER_BAKE as f64) as u64);
-            ControlFlow::Continue(())
-        };
-        let bake = self.baker.prepare(&job.graph, self.options).map_err(|error| job.origin.failure(&error))?;
-        let folder = self.output.join(job.origin.name());
-        let targets = bake
-            .maps()
-            .map(|map| (map.name.clone(), folder.join(format!("{}.{}", map.name, map.container.extension()))));
-        let (maps, paths): (Vec<String>, Vec<PathBuf>) = targets.unzip();
-
-        let staging = match &mut self.staging {
-            Some(staging) => staging,
-            unopened => unopened.insert(Staging::open(self.output)?),
-        };
-        let mut files = staging.create(paths.iter().cloned())?;
-        let mut writers = files.iter_mut();
-        let baked = bake.on_progress(&progress).write_files(|_| writers.next().ok_or(io::ErrorKind::NotFound.into()));
-        let report = baked.map_err(|error| match error {
-            BakeError::Write { map, source, .. } => Failure::cannot_write(
-                maps.iter().position(|name| *name == map).map_or(&folder, |at| &paths[at]),
-                source,
-            ),
-            other => job.origin.failure(&other),
-        })?;
-        staging.commit(&files)?;
-
-        let total = job.reading + start.elapsed();
-        let mut entry = entry(job, &report, total);
-        let files = maps
-            .iter()
-            .zip(&files)
-            .map(|(map, file)| json!({"map": map, "path": report_path(&file.target), "hash": file.hash()}));
-        entry["files"] = files.collect();
-        self.bar.suspend(|| {
-            for warning in &report.warnings {
-                console::note(format_args!("warning: {}: {warning}", job.origin));
-            }
-            let (folder, ms) = (console::shown(&folder), milliseconds(total));
-            console::note(format_args!(
-                "{folder}: {} at {}, {ms:.0} ms on {}",
-                maps.join(", "),
-                report.size,
-                report.backend
-            ));
-            if let Some(id) = &self.options.node {
-                entry["node"] = node_entry(id, &report.node_values);
-                let [least, mean, greatest] = ["min", "mean", "max"].map(|figure| &entry["node"][figure]);
-                console::note(format_args!(
-                    "{}: least {least}, mean {mean}, greatest {greatest}",
-                    console::escaped(id)
-                ));
-            }
-        });
-        Ok(entry)
+fn announce(job: &Job, output: &Path, StagedSet { report, entry, .. }: &StagedSet<'_>) {
+    for warning in &report.warnings {
+        console::note(format_args!("warning: {}: {warning}", job.origin));
     }
-}
-
-fn failed_entry(origin: &Origin, error: &str) -> Value {
-    json!({"name": origin.name(), "status": "failed", "error": error})
-}
-
-fn entry(job: &Job, report: &Report, total: Duration) -> Value {
-    json!({
-        "name": job.origin.name(),
-        "status": "baked",
-        "backend": report.backend,
-        "size": [report.size.width, report.size.height],
-        "ops": report.ops,
-        "ops_per_output": report.ops_per_output,
-        "planes": report.planes,
-        "ms": {
-            "lower": milliseconds(job.reading + report.timings.lower),
-            "compile": milliseconds(report.timings.compile),
-            "run": milliseconds(report.timings.run),
-            "encode": milliseconds(report.timings.encode),
-            "total": milliseconds(total),
-        },
-        "height_range": report.height_range.map(|(least, greatest)| [least, greatest].map(report_float)),
-        "cut_flag": report.cut_flag,
-        "alpha": report_alpha(job.graph.alpha()),
-        "params": report_params(&job.graph),
-        "warnings": report.warnings,
-    })
-}
-
-/// Each figure is a number for a float, and a list of its lanes for a colour or a vec2.
-fn node_entry(id: &str, lanes: &[Spread]) -> Value {
-    let figure = |of: fn(&Spread) -> f32| match lanes {
-        [only] => report_float(of(only)),
-        _ => lanes.iter().map(|lane| report_float(of(lane))).collect(),
-    };
-    json!({"id": id, "min": figure(|lane| lane.least), "mean": figure(|lane| lane.mean), "max": figure(|lane| lane.greatest)})
-}
-
-fn milliseconds(time: Duration) -> f64 {
-    time.as_micros() as f64 / 1000.0
+    let maps: Vec<&str> =
+        entry["files"].as_array().into_iter().flatten().filter_map(|file| file["map"].as_str()).collect();
+    let (folder, ms) = (console::shown(&output.join(&job.name)), entry["ms"]["total"].as_f64().unwrap_or_default());
+    console::note(format_args!("{folder}: {} at {}, {ms:.0} ms on {}", maps.join(", "), report.size, report.backend));
+    if report.emissive_strength > 1.0 {
+        console::note(format_args!("{folder}: give the emissive map a strength of {}", entry["emissive_strength"]));
+    }
+    if let Some(id) = entry["node"]["id"].as_str() {
+        let [least, mean, greatest] = ["min", "mean", "max"].map(|figure| &entry["node"][figure]);
+        console::note(format_args!("{}: least {least}, mean {mean}, greatest {greatest}", console::escaped(id)));
+    }
 }

@@ -5,6 +5,7 @@ pub mod check;
 pub mod devices;
 pub mod explain;
 pub mod fuzz;
+pub mod inspect;
 pub mod list;
 pub mod preview;
 pub mod show;
@@ -16,7 +17,7 @@ use matbake::{AlphaMode, Graph, ParamValue};
 use serde_json::{Value, json};
 
 /// A path as reports give it: with `/` on every system.
-fn report_path(path: &Path) -> String {
+pub fn report_path(path: &Path) -> String {
     path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }
 
@@ -29,7 +30,7 @@ fn report_alpha(alpha: AlphaMode) -> Value {
 }
 
 /// The shortest decimal that is this `f32`. As an `f64` it would trail digits that mean nothing.
-fn report_float(value: f32) -> Value {
+pub fn report_float(value: f32) -> Value {
     value.to_string().parse::<f64>().map_or(Value::Null, Value::from)
 }
 
@@ -44,7 +45,7 @@ fn report_param(value: ParamValue) -> Value {
 }
 
 /// Each parameter's value, by name.
-fn report_params(graph: &Graph) -> Value {
+pub fn report_params(graph: &Graph) -> Value {
     let params = graph.material().into_iter().flat_map(|material| material.params());
     Value::Object(params.map(|param| (param.name.clone(), report_param(param.value))).collect())
 }

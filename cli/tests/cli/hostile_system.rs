@@ -93,10 +93,7 @@ fn a_write_that_fails_midway_keeps_the_earlier_set() {
 fn forbid_executable_memory() -> Result<(), Box<dyn std::error::Error>> {
     let execute = libc::PROT_EXEC as u64;
     let asks = SeccompCondition::new(2, SeccompCmpArgLen::Dword, SeccompCmpOp::MaskedEq(execute), execute)?;
-    let rules = [(libc::SYS_mprotect, vec![SeccompRule::new(vec![asks])?])].into();
-    let refuse = SeccompAction::Errno(libc::EACCES as u32);
-    let filter = SeccompFilter::new(rules, SeccompAction::Allow, refuse, std::env::consts::ARCH.try_into()?)?;
-    Ok(seccompiler::apply_filter(&BpfProgram::try_from(filter)?)?)
+    refuse(vec![(libc::SYS_mprotect, vec![SeccompRule::new(vec![asks])?])], libc::EACCES)
 }
 
 #[test]
@@ -113,4 +110,43 @@ fn without_executable_memory_auto_interprets_and_says_so() {
     };
     std::thread::scope(|scope| scope.spawn(confined).join().unwrap());
     assert!(desk.files("confined") == desk.files("free"));
+}
+
+/// Makes a system call fail, for this thread and what it starts. Permissions would not stop root.
+fn refuse(calls: Vec<(i64, Vec<SeccompRule>)>, error: i32) -> Result<(), Box<dyn std::error::Error>> {
+    let (rules, refuse) = (calls.into_iter().collect(), SeccompAction::Errno(error as u32));
+    let filter = SeccompFilter::new(rules, SeccompAction::Allow, refuse, std::env::consts::ARCH.try_into()?)?;
+    Ok(seccompiler::apply_filter(&BpfProgram::try_from(filter)?)?)
+}
+
+#[test]
+fn a_full_disk_or_a_read_only_folder_names_the_file_and_keeps_the_earlier_set() {
+    let rule = |argument, operation, value| {
+        vec![
+            SeccompRule::new(vec![SeccompCondition::new(argument, SeccompCmpArgLen::Dword, operation, value).unwrap()])
+                .unwrap(),
+        ]
+    };
+    let (creates, more_than_a_message) = (libc::O_CREAT as u64, 600);
+    for (options, file) in [("--format ktx2 --compress bc", "normal.ktx2"), ("--format dds", "baseColor.dds")] {
+        let full =
+            (libc::SYS_write, rule(2, SeccompCmpOp::Gt, more_than_a_message), libc::ENOSPC, file, "No space left");
+        let read_only = (
+            libc::SYS_openat,
+            rule(2, SeccompCmpOp::MaskedEq(creates), creates),
+            libc::EROFS,
+            "baseColor.",
+            "Read-only",
+        );
+        for (call, rules, error, file, cause) in [full, read_only] {
+            let (desk, line) = (Desk::new(), format!("bake clouds.json -o out --size 32 --threads 1 {options}"));
+            desk.run(&line).exits(0);
+            let before = desk.files("out");
+            let confined =
+                || refuse(vec![(call, rules)], error).map(|()| desk.run(&format!("{line} --seed 5"))).unwrap();
+            let ran = std::thread::scope(|scope| scope.spawn(confined).join().unwrap());
+            ran.exits(1).says(&format!("cannot write out/clouds/{file}")).says(cause);
+            assert!(desk.files("out") == before, "{options}: {cause}");
+        }
+    }
 }

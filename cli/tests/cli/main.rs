@@ -8,6 +8,8 @@ mod gpu;
 #[cfg(target_os = "linux")]
 mod hostile_system;
 mod materials;
+mod presets;
 mod preview;
+mod sets;
 mod standard;
 mod support;

@@ -1,0 +1,80 @@
+//! A bake's entry in the JSON report.
+
+use std::time::Duration;
+
+use matbake::{MapFile, Report, Spread};
+use matbake_formats::material::{Look, Transparency};
+use serde_json::{Value, json};
+
+use super::Order;
+use crate::commands::{report_float, report_params, report_path};
+use crate::staging::Staged;
+
+pub fn failed_entry(name: &str, error: &str) -> Value {
+    json!({"name": name, "status": "failed", "error": error})
+}
+
+/// All but its `files`.
+pub(super) fn entry(order: &Order<'_>, report: &Report, look: &Look, total: Duration) -> Value {
+    let constants =
+        report.constant_maps.iter().map(|(map, value)| (map, Vec::from_iter(value.iter().copied().map(report_float))));
+    let mut entry = json!({
+        "name": order.name,
+        "status": "baked",
+        "backend": report.backend,
+        "size": [report.size.width, report.size.height],
+        "ops": report.ops,
+        "ops_per_output": report.ops_per_output,
+        "planes": report.planes,
+        "ms": {
+            "lower": milliseconds(order.reading + report.timings.lower),
+            "compile": milliseconds(report.timings.compile),
+            "run": milliseconds(report.timings.run),
+            "encode": milliseconds(report.timings.encode),
+            "total": milliseconds(total),
+        },
+        "height_range": report.height_range.map(|(least, greatest)| [least, greatest].map(report_float)),
+        "cut_flag": report.cut_flag,
+        "alpha": match look.alpha {
+            Transparency::Opaque => json!({"mode": "opaque"}),
+            Transparency::Mask(cutoff) => json!({"mode": "mask", "cutoff": cutoff}),
+            Transparency::Blend => json!({"mode": "blend"}),
+        },
+        "double_sided": look.double_sided,
+        "tile_metres": look.tile_metres.map(|tile| tile.map(report_float)),
+        "emissive_factor": look.emissive_factor.map(report_float),
+        "emissive_strength": report_float(look.emissive_strength),
+        "constant_maps": Value::from_iter(constants),
+        "params": report_params(order.graph),
+        "warnings": report.warnings,
+    });
+    if let Some(id) = &order.options.node {
+        entry["node"] = node_entry(id, &report.node_values);
+    }
+    entry
+}
+
+/// A file that is no map's is the material file.
+pub(super) fn file_entry(file: &Staged, map: Option<&MapFile>) -> Value {
+    let mut entry =
+        json!({"map": map.map_or("material", |map| &map.name), "path": report_path(&file.target), "hash": file.hash()});
+    if let Some(map) = map {
+        entry["format"] = format!("{:?}", map.format).into();
+        entry["color_space"] = if map.format.is_srgb() { "srgb" } else { "linear" }.into();
+        entry["levels"] = map.levels.into();
+    }
+    entry
+}
+
+/// Each figure is a number for a float, and a list of its lanes for a colour or a vec2.
+fn node_entry(id: &str, lanes: &[Spread]) -> Value {
+    let figure = |of: fn(&Spread) -> f32| match lanes {
+        [only] => report_float(of(only)),
+        _ => lanes.iter().map(|lane| report_float(of(lane))).collect(),
+    };
+    json!({"id": id, "min": figure(|lane| lane.least), "mean": figure(|lane| lane.mean), "max": figure(|lane| lane.greatest)})
+}
+
+fn milliseconds(time: Duration) -> f64 {
+    time.as_micros() as f64 / 1000.0
+}

@@ -1,0 +1,34 @@
+//! The pattern of a set's file names.
+
+use std::str::FromStr;
+
+use matbake::Size;
+
+const FIELDS: [&str; 5] = ["name", "map", "width", "height", "seed"];
+
+/// Runs of text, each with the place in `FIELDS` of the field that follows it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Pattern(Vec<(String, Option<usize>)>);
+
+impl Pattern {
+    pub fn filled(&self, name: &str, map: &str, size: Size, seed: u64) -> String {
+        let values = [name, map, &size.width.to_string(), &size.height.to_string(), &seed.to_string()];
+        self.0.iter().flat_map(|(text, field)| [text.as_str(), field.map_or("", |at| values[at])]).collect()
+    }
+}
+
+impl FromStr for Pattern {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let run = |run: &str| {
+            let (text, field) = run.split_once('{').map_or((run, None), |(text, field)| (text, Some(field)));
+            let known = field.and_then(|field| FIELDS.iter().position(|&name| field.strip_suffix('}') == Some(name)));
+            if known.is_none() && run.contains(['{', '}']) {
+                return Err(format!("{run:?} has no field that is known; they are {{{}}}", FIELDS.join("}, {")));
+            }
+            Ok((text.to_owned(), known))
+        };
+        text.split_inclusive('}').map(run).collect::<Result<_, _>>().map(Self)
+    }
+}

@@ -1,0 +1,57 @@
+//! A Godot 4 material resource.
+
+use super::{Material, PLAIN_ROUGHNESS, Transparency, listed};
+
+pub(super) fn write(material: &Material<'_>) -> String {
+    let (look, mut resources) = (material.look, Vec::new());
+    let mut lines = vec![format!("resource_name = {}", quoted(material.name))];
+    match look.alpha {
+        Transparency::Opaque => {}
+        Transparency::Blend => lines.push("transparency = 1".into()),
+        Transparency::Mask(cutoff) => lines.push(format!("transparency = 2\nalpha_scissor_threshold = {cutoff:?}")),
+    }
+    lines.extend(look.double_sided.then(|| "cull_mode = 2".into()));
+    if look.glows() {
+        let (colour, energy) = (listed(&look.emissive_factor.map(srgb)), look.emissive_strength);
+        lines.push(format!(
+            "emission_enabled = true\nemission = Color({colour}, 1)\nemission_energy_multiplier = {energy:?}"
+        ));
+    }
+    // Godot's height scale is in hundredths of a repeat, and its colour is added unless told to multiply.
+    let slots = [
+        ("albedo", material.base, String::new()),
+        ("orm", material.orm, "metallic = 1.0\nroughness = 1.0\nao_enabled = true\n".into()),
+        ("normal", material.normal, "normal_enabled = true\n".into()),
+        (
+            "heightmap",
+            material.height,
+            format!("heightmap_enabled = true\nheightmap_scale = {:?}\n", 100.0 * look.height_scale),
+        ),
+        ("emission", material.emissive, "emission_operator = 1\n".into()),
+    ];
+    for (slot, map, settings) in slots {
+        if let Some(map) = map {
+            resources.push(format!("[ext_resource type=\"Texture2D\" path={} id=\"{slot}\"]\n", quoted(map.file)));
+            lines.push(format!("{settings}{slot}_texture = ExtResource(\"{slot}\")"));
+        }
+    }
+    lines.extend(material.orm.is_none().then(|| format!("roughness = {PLAIN_ROUGHNESS}")));
+    lines.extend(look.tile_metres.map(|tile| format!("metadata/tile_metres = Vector2({})", listed(&tile))));
+    format!(
+        "[gd_resource type=\"{}\" load_steps={} format=3]\n\n{}\n[resource]\n{}\n",
+        if material.orm.is_some() { "ORMMaterial3D" } else { "StandardMaterial3D" },
+        resources.len() + 1,
+        resources.concat(),
+        lines.join("\n"),
+    )
+}
+
+fn quoted(text: &str) -> String {
+    format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\""))
+}
+
+/// Godot's colours are in the sRGB encoding.
+fn srgb(light: f32) -> f32 {
+    let light = f64::from(light);
+    (if light <= 0.003_130_8 { 12.92 * light } else { 1.055 * libm::pow(light, 1.0 / 2.4) - 0.055 }) as f32
+}

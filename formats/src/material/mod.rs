@@ -1,0 +1,93 @@
+//! Material files, which tie a set's maps together for an engine.
+
+mod gltf;
+mod godot;
+mod materialx;
+
+/// A material, and the files of those of its maps that were baked.
+#[derive(Clone, Debug, Default)]
+pub struct Material<'a> {
+    /// Its name.
+    pub name: &'a str,
+    /// The base colour and opacity.
+    pub base: Option<MapPath<'a>>,
+    /// The normal, with green up.
+    pub normal: Option<MapPath<'a>>,
+    /// Occlusion, roughness and metallic.
+    pub orm: Option<MapPath<'a>>,
+    /// The height, where white is high.
+    pub height: Option<MapPath<'a>>,
+    /// The emitted light.
+    pub emissive: Option<MapPath<'a>>,
+    /// What else a renderer must know.
+    pub look: Look,
+}
+
+/// A map's file, beside the material's.
+#[derive(Clone, Copy, Debug)]
+pub struct MapPath<'a> {
+    /// The file's name.
+    pub file: &'a str,
+    /// Whether its colours are in the sRGB encoding.
+    pub is_srgb: bool,
+}
+
+/// What is in no map.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Look {
+    /// What the base colour's alpha is for.
+    pub alpha: Transparency,
+    /// Whether both faces are drawn.
+    pub double_sided: bool,
+    /// The size of one repeat, if it is known.
+    pub tile_metres: Option<[f32; 2]>,
+    /// The relief of a height of 1, as a share of the repeat.
+    pub height_scale: f32,
+    /// A linear colour in 0..=1 that multiplies the emissive map, or stands for it.
+    pub emissive_factor: [f32; 3],
+    /// What multiplies that in turn. It is at least 1.
+    pub emissive_strength: f32,
+}
+
+/// What the base colour's alpha is for.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Transparency {
+    /// Nothing.
+    #[default]
+    Opaque,
+    /// What lies below this cutoff is cut out.
+    Mask(f64),
+    /// It is blended.
+    Blend,
+}
+
+/// A kind of material file.
+#[derive(Clone, Copy, Debug)]
+pub struct Writer {
+    /// Its extension, with no dot.
+    pub extension: &'static str,
+    /// Gives its text.
+    pub write: fn(&Material<'_>) -> String,
+}
+
+pub(crate) const GLTF: Writer = Writer { extension: "gltf", write: gltf::write };
+pub(crate) const GODOT: Writer = Writer { extension: "tres", write: godot::write };
+pub(crate) const MATERIALX: Writer = Writer { extension: "mtlx", write: materialx::write };
+
+/// The roughness of a material that has no map of it.
+const PLAIN_ROUGHNESS: f64 = 0.8;
+
+impl Look {
+    fn glows(&self) -> bool {
+        self.emissive_factor != [0.0; 3]
+    }
+}
+
+/// The shortest decimal that is this `f32`.
+fn decimal(value: f32) -> f64 {
+    value.to_string().parse().unwrap_or_default()
+}
+
+fn listed(values: &[f32]) -> String {
+    values.iter().map(f32::to_string).collect::<Vec<_>>().join(", ")
+}
