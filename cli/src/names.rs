@@ -37,7 +37,7 @@ impl Names {
     }
 }
 
-/// What is wrong with one folder of a name.
+/// What is wrong with one folder of a name, or with the name of a file.
 pub fn fault(name: &str) -> Option<&'static str> {
     Some(match name {
         "" => "is empty",
