@@ -10,6 +10,7 @@ use matbake::{Backend, Options, Size};
 use crate::commands::{export, list, preview, show};
 use crate::failure::Failure;
 use crate::output::OutputArgs;
+use crate::resources::ResourceArgs;
 
 /// Bakes procedural material graphs into PBR textures: the same bytes on every backend, machine and
 /// thread count.
@@ -60,14 +61,11 @@ pub struct BakeArgs {
     pub graph: GraphArgs,
     #[command(flatten)]
     pub files: OutputArgs,
-    /// What computes the texels. A named backend that cannot run is an error
-    #[arg(long, value_enum, default_value_t = BackendName::Auto)]
-    pub backend: BackendName,
     #[command(flatten)]
-    pub machine: MachineArgs,
-    /// Refuse a bake that needs more, such as 512M [default: the memory that is free]
-    #[arg(long, value_name = "BYTES", value_parser = parse_bytes)]
-    pub max_memory: Option<u64>,
+    pub resources: ResourceArgs,
+    /// Bake again whenever an input is saved
+    #[arg(long)]
+    pub watch: bool,
     /// Print a JSON report on stdout
     #[arg(long)]
     pub json: bool,

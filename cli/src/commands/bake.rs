@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 use std::path::Path;
 use std::time::Duration;
 
-use matbake::{Baker, Graph, Options, Resources};
+use matbake::{BakeCache, Baker, Graph, Options};
 use serde_json::{Value, json};
 
 use crate::args::BakeArgs;
@@ -12,7 +12,7 @@ use crate::failure::Failure;
 use crate::input::{Loaded, Origin};
 use crate::names::Names;
 use crate::output::{Order, Output, Oven, StagedSet, failed_entry};
-use crate::{console, input, memory};
+use crate::{console, input, watch};
 
 const TICKS_PER_BAKE: u64 = 1000;
 
@@ -30,21 +30,21 @@ impl Job {
 }
 
 pub fn run(args: &BakeArgs) -> Result<(), Failure> {
-    let (options, output) = (args.graph.options(), args.files.validate()?);
-    let mut resources = Resources::default();
-    resources.backend = args.backend.into();
-    resources.auto_gpu = true;
-    resources.adapter = args.machine.adapter(args.backend)?;
-    resources.threads = Some(args.machine.threads());
-    resources.max_memory = args.max_memory.or_else(memory::available);
-    let baker = Baker::new(&resources).map_err(Failure::failed)?;
+    let output = args.files.validate()?;
+    let baker = Baker::new(&args.resources.resources()?).map_err(Failure::failed)?;
+    let cache = args.watch.then(BakeCache::default);
+    let bake = || bake_all(args, &output, &baker, cache.as_ref());
+    if args.watch { watch::repeat(&args.inputs, &args.graph.library, bake) } else { bake() }
+}
 
+fn bake_all(args: &BakeArgs, output: &Output, baker: &Baker, cache: Option<&BakeCache>) -> Result<(), Failure> {
+    let options = args.graph.options();
     let (mut log, mut names, mut jobs) = (Log::default(), Names::default(), Vec::new());
     for Loaded { origin, graph, time } in input::graphs(&args.inputs, &args.graph)? {
         let job = graph.and_then(|graph| {
             let job = Job { origin: origin.clone(), name: origin.name(), graph, reading: time };
             names.claim(&origin)?;
-            job.order(&options, &output).check().map(|()| job)
+            job.order(&options, output).check().map(|()| job)
         });
         match job {
             Ok(job) => jobs.push(job),
@@ -53,14 +53,16 @@ pub fn run(args: &BakeArgs) -> Result<(), Failure> {
     }
     // One invalid graph stops them all, while nothing has been written.
     if log.failures.is_empty() {
-        let (oven, bar) = (Oven::new(&baker, &args.output), console::progress_bar(jobs.len() as u64 * TICKS_PER_BAKE));
+        let (mut oven, bar) =
+            (Oven::new(baker, &args.output), console::progress_bar(jobs.len() as u64 * TICKS_PER_BAKE));
+        oven.cache = cache;
         for (number, job) in (0..).zip(&jobs) {
             bar.set_message(job.name.clone());
             let progress = |share: f64| {
                 bar.set_position(number * TICKS_PER_BAKE + (share * TICKS_PER_BAKE as f64) as u64);
                 ControlFlow::Continue(())
             };
-            match oven.bake(&job.order(&options, &output), &progress).and_then(|set| set.commit().map(|()| set)) {
+            match oven.bake(&job.order(&options, output), &progress).and_then(|set| set.commit().map(|()| set)) {
                 Ok(set) => {
                     bar.suspend(|| announce(job, &args.output, &set));
                     log.entries.push(set.entry);

@@ -26,6 +26,7 @@ pub(super) fn entry(order: &Order<'_>, report: &Report, look: &Look, total: Dura
         "ops": report.ops,
         "ops_per_output": report.ops_per_output,
         "planes": report.planes,
+        "planes_cached": report.planes_cached,
         "ms": {
             "lower": milliseconds(order.reading + report.timings.lower),
             "compile": milliseconds(report.timings.compile),

@@ -14,3 +14,4 @@ mod preview;
 mod sets;
 mod standard;
 mod support;
+mod watch;

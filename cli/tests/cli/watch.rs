@@ -13,7 +13,8 @@ struct Watcher(Child, Receiver<String>);
 impl Watcher {
     fn start(desk: &Desk, line: &str) -> Self {
         let stdout = std::fs::File::create(desk.path("stdout")).expect("a writable desk");
-        let mut child = desk.command(line, &["--watch"]).stdout(stdout).stderr(Stdio::piped()).spawn().expect("it starts");
+        let mut child =
+            desk.command(line, &["--watch"]).stdout(stdout).stderr(Stdio::piped()).spawn().expect("it starts");
         let (stderr, (sender, lines)) = (BufReader::new(child.stderr.take().expect("a pipe")), channel());
         std::thread::spawn(move || stderr.lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
         Self(child, lines)
