@@ -4,6 +4,8 @@ use std::sync::Arc;
 
 use matbake_interp::Interpreter;
 use matbake_ir::{BackendError, Verified};
+#[cfg(feature = "jit")]
+use matbake_jit::{Cranelift, Isa, Wide};
 
 use crate::{Resources, estimate};
 
@@ -19,6 +21,10 @@ pub enum Backend {
     Interp,
     /// Machine code from Cranelift. It needs the `jit` feature.
     Cranelift,
+    /// Machine code with AVX2. It needs the `jit` feature, and an x86-64 processor that has AVX2.
+    Avx2,
+    /// Machine code with AVX-512. It needs the `jit` feature, and an x86-64 processor that has AVX-512.
+    Avx512,
     /// Compute shaders, on a device that passes the self-test. It needs the `gpu` feature.
     Gpu,
 }
@@ -30,9 +36,20 @@ impl Backend {
             Self::Auto => "auto",
             Self::Interp => "interp",
             Self::Cranelift => "cranelift",
+            Self::Avx2 => "avx2",
+            Self::Avx512 => "avx512",
             Self::Gpu => "gpu",
         }
     }
+}
+
+/// The generator with the widest vectors that this processor runs.
+fn widest_generator() -> Backend {
+    #[cfg(feature = "jit")]
+    if let Some(isa) = Isa::widest() {
+        return if isa == Isa::Avx512 { Backend::Avx512 } else { Backend::Avx2 };
+    }
+    Backend::Cranelift
 }
 
 /// The backends of one [`Baker`](crate::Baker).
@@ -62,7 +79,7 @@ impl Backends {
         }
         let gpu = (self.gpu_pays)(programs, threads) && self.has_gpu();
         let compiles = cfg!(feature = "jit") && estimate::compiling_pays(programs);
-        let all = [(Backend::Gpu, gpu), (Backend::Cranelift, compiles), (Backend::Interp, true)];
+        let all = [(Backend::Gpu, gpu), (widest_generator(), compiles), (Backend::Interp, true)];
         all.into_iter().filter_map(|(backend, pays)| pays.then_some(backend)).collect()
     }
 
@@ -77,7 +94,11 @@ impl Backends {
         match backend {
             Backend::Auto | Backend::Interp => Ok(Arc::new(Interpreter)),
             #[cfg(feature = "jit")]
-            Backend::Cranelift => Ok(Arc::new(matbake_jit::Cranelift::default())),
+            Backend::Cranelift => Ok(Arc::new(Cranelift::default())),
+            #[cfg(feature = "jit")]
+            Backend::Avx2 => Ok(Arc::new(Wide::new(Isa::Avx2))),
+            #[cfg(feature = "jit")]
+            Backend::Avx512 => Ok(Arc::new(Wide::new(Isa::Avx512))),
             #[cfg(feature = "gpu")]
             Backend::Gpu => Ok(self.gpu.get()?),
             #[allow(unreachable_patterns, reason = "it is reached when a feature is off")]

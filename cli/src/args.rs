@@ -81,6 +81,9 @@ pub struct ExplainArgs {
     /// What to print
     #[arg(long, value_enum, default_value_t = Emit::Plan)]
     pub emit: Emit,
+    /// Whose plan or machine code: cranelift, avx2 or avx512. With auto, the widest that runs here
+    #[arg(long, value_enum, default_value_t = BackendName::Auto)]
+    pub backend: BackendName,
     #[command(flatten)]
     pub graph: GraphArgs,
 }
@@ -93,7 +96,7 @@ pub enum Emit {
     Plan,
     /// Cranelift's IR
     Clif,
-    /// The machine code for this processor
+    /// The machine code
     Asm,
     /// The compute shaders
     Wgsl,
@@ -130,7 +133,7 @@ pub struct FuzzArgs {
     /// Run just this case
     #[arg(long, value_name = "K", conflicts_with_all = ["cases", "seconds"], value_parser = value_parser!(u64).range(..u64::MAX))]
     pub case: Option<u64>,
-    /// The backend to test. With auto, cranelift
+    /// The backend to test. With auto, the widest machine code that runs here
     #[arg(long, value_enum, default_value_t = BackendName::Auto)]
     pub backend: BackendName,
     #[command(flatten)]
@@ -233,6 +236,10 @@ pub enum BackendName {
     Interp,
     /// Machine code from Cranelift
     Cranelift,
+    /// Machine code with AVX2
+    Avx2,
+    /// Machine code with AVX-512
+    Avx512,
     /// Compute shaders, on a GPU or a software driver
     Gpu,
 }
@@ -243,6 +250,8 @@ impl From<BackendName> for Backend {
             BackendName::Auto => Self::Auto,
             BackendName::Interp => Self::Interp,
             BackendName::Cranelift => Self::Cranelift,
+            BackendName::Avx2 => Self::Avx2,
+            BackendName::Avx512 => Self::Avx512,
             BackendName::Gpu => Self::Gpu,
         }
     }

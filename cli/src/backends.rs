@@ -4,20 +4,33 @@ use matbake_gpu::{Gpu, GpuOptions};
 use matbake_interp::PerTexel;
 use matbake_ir::build::PassBuilder;
 use matbake_ir::{Backend, BackendError, Parallelism, Program, Size, Target};
-use matbake_jit::Cranelift;
+use matbake_jit::{Cranelift, Isa, Wide};
 
 use crate::args::{BackendName, MachineArgs};
 use crate::failure::Failure;
+
+/// The backends that write machine code.
+pub const GENERATORS: [BackendName; 3] = [BackendName::Cranelift, BackendName::Avx2, BackendName::Avx512];
+
+/// The backend that was named, or for `auto` the widest generator that this processor runs.
+pub fn or_widest(name: BackendName) -> BackendName {
+    match (name, Isa::widest()) {
+        (BackendName::Auto, Some(Isa::Avx512)) => BackendName::Avx512,
+        (BackendName::Auto, Some(Isa::Avx2)) => BackendName::Avx2,
+        (BackendName::Auto, None) => BackendName::Cranelift,
+        _ => name,
+    }
+}
 
 /// Opens a backend to be compared with the interpreter, or says why it cannot run here.
 pub fn open(name: BackendName, adapter: Option<String>) -> Result<Box<dyn Backend>, BackendError> {
     match name {
         // The interpreter's strips are checked against its own walk of each texel.
         BackendName::Interp => Ok(Box::new(PerTexel)),
-        BackendName::Auto | BackendName::Cranelift => {
-            try_out(&Cranelift::default())?;
-            Ok(Box::new(Cranelift::default()))
-        }
+        BackendName::Auto => open(or_widest(name), adapter),
+        BackendName::Cranelift => tried_out(Box::new(Cranelift::default())),
+        BackendName::Avx2 => tried_out(Box::new(Wide::new(Isa::Avx2))),
+        BackendName::Avx512 => tried_out(Box::new(Wide::new(Isa::Avx512))),
         BackendName::Gpu => {
             let mut options = GpuOptions::default();
             options.adapter = adapter;
@@ -31,13 +44,13 @@ pub fn cannot_run(name: BackendName, cause: &BackendError) -> Failure {
 }
 
 /// Only compiling something shows whether the system allows executable memory.
-fn try_out(backend: &dyn Backend) -> Result<(), BackendError> {
+fn tried_out(backend: Box<dyn Backend>) -> Result<Box<dyn Backend>, BackendError> {
     let pass = PassBuilder::new(Size::new(2, 2));
     pass.store(Target::Output("sum".into()), (pass.x() + pass.y()).value());
     let mut program = Program::default();
     pass.finish(&mut program);
     let program = program.verify().map_err(|error| BackendError::Failed(error.to_string()))?;
-    backend.compile(&program, Parallelism::Inline).map(drop)
+    backend.compile(&program, Parallelism::Inline).map(|_| backend)
 }
 
 /// Sizes the global pool, which the comparisons run on.

@@ -3,58 +3,95 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use cranelift_codegen::isa::OwnedTargetIsa;
 use cranelift_jit::{JITBuilder, JITModule};
 use cranelift_module::{Module, ModuleError, default_libcall_names};
 use matbake_ir::BackendError;
+use matbake_ir::cpu::Block;
 
-/// Runs one of a plan's loops over columns `left..right` of row `y`.
-///
-/// `sources` has the address of each table, and then of each plane.
-pub(crate) type LoopFn = unsafe extern "C" fn(
-    strips: *mut u32,
-    columns: *const u32,
-    row: *const u32,
-    sources: *const *const u32,
-    left: usize,
-    right: usize,
-    y: usize,
-);
+/// The one argument of a loop, which runs over columns `left..right` of row `y`.
+#[repr(C)]
+pub(crate) struct Call {
+    pub strips: *mut u32,
+    pub spills: *mut u32,
+    pub columns: *const u32,
+    pub row: *const u32,
+    /// The loop's own [`Function::constants`].
+    pub constants: *const u32,
+    /// The address of each table, and then of each plane.
+    pub sources: *const *const u32,
+    pub left: usize,
+    pub right: usize,
+    pub y: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Convention {
+    /// The platform's own for C.
+    Native,
+    SystemV,
+    Windows,
+}
+
+/// What a generator makes of one loop.
+#[derive(Default)]
+pub(crate) struct Function {
+    /// Position-independent code that takes the address of a [`Call`].
+    pub bytes: Vec<u8>,
+    pub constants: Vec<Block>,
+    /// How many words it needs at [`Call::spills`].
+    pub spill_words: usize,
+}
 
 /// Loaded loops. Their pages are never writable and executable at once, and are freed on drop.
 pub(crate) struct Code {
-    entries: Vec<LoopFn>,
+    addresses: Vec<usize>,
+    convention: Convention,
     /// The lock only makes the module `Sync`: nothing touches it until the drop.
     module: Mutex<Option<JITModule>>,
 }
 
 impl Code {
-    /// Loads position-independent functions that have the signature of [`LoopFn`].
-    pub fn load(isa: OwnedTargetIsa, functions: &[Vec<u8>]) -> Result<Self, BackendError> {
+    pub fn load(functions: &[Function], convention: Convention) -> Result<Self, BackendError> {
+        let isa = crate::cranelift::host_isa()?;
         let signature = crate::cranelift::signature(&*isa);
         // Owning the module first means that an error below frees what was allocated.
-        let mut code = Self { entries: Vec::new(), module: Mutex::new(None) };
+        let mut code = Self { addresses: Vec::new(), convention, module: Mutex::new(None) };
         let slot = code.module.get_mut().unwrap_or_else(PoisonError::into_inner);
         let module = slot.insert(JITModule::new(JITBuilder::with_isa(isa, default_libcall_names())));
 
         let mut ids = Vec::with_capacity(functions.len());
-        for bytes in functions {
+        for function in functions {
             let id = module.declare_anonymous_function(&signature).map_err(refused)?;
-            module.define_function_bytes(id, 64, bytes, &[]).map_err(refused)?;
+            module.define_function_bytes(id, 64, &function.bytes, &[]).map_err(refused)?;
             ids.push(id);
         }
         module.finalize_definitions().map_err(refused)?;
-        for id in ids {
-            // SAFETY: this is the address of a finalised function that was compiled with `signature`,
-            // which is `LoopFn`'s in the platform's C convention.
-            code.entries.push(unsafe { std::mem::transmute::<*const u8, LoopFn>(module.get_finalized_function(id)) });
-        }
+        code.addresses = ids.into_iter().map(|id| module.get_finalized_function(id).expose_provenance()).collect();
         Ok(code)
     }
 
-    /// The entry points, which may be called only while `self` lives.
-    pub fn entries(&self) -> &[LoopFn] {
-        &self.entries
+    pub fn address(&self, function: usize) -> *const u8 {
+        std::ptr::with_exposed_provenance(self.addresses[function])
+    }
+
+    /// # Safety
+    /// The processor must have the function's instructions, and `call` must point to all the memory
+    /// that it reads and writes.
+    #[inline]
+    pub unsafe fn call(&self, function: usize, call: &Call) {
+        use std::mem::transmute;
+        let address = self.address(function);
+        // SAFETY: this is the address of a finalised function that takes a `&Call` in this
+        // convention, and `self` keeps it loaded. The caller answers for the rest.
+        unsafe {
+            match self.convention {
+                #[cfg(target_arch = "x86_64")]
+                Convention::SystemV => transmute::<*const u8, unsafe extern "sysv64" fn(&Call)>(address)(call),
+                #[cfg(target_arch = "x86_64")]
+                Convention::Windows => transmute::<*const u8, unsafe extern "win64" fn(&Call)>(address)(call),
+                _ => transmute::<*const u8, unsafe extern "C" fn(&Call)>(address)(call),
+            }
+        }
     }
 }
 
@@ -69,7 +106,7 @@ fn refused(error: ModuleError) -> BackendError {
 impl Drop for Code {
     fn drop(&mut self) {
         if let Some(module) = self.module.get_mut().unwrap_or_else(PoisonError::into_inner).take() {
-            // SAFETY: the only pointers into the module are `entries`, whose callers borrow `self`,
+            // SAFETY: the only pointers into the module are `addresses`, whose callers borrow `self`,
             // so none is running and none can be called again.
             unsafe { module.free_memory() };
         }

@@ -6,36 +6,44 @@ use std::ops::Range;
 use matbake_ir::cpu::{BandKernel, Block, LANES, Plane, Rows};
 use matbake_ir::{BackendError, Parallelism, PlaneId};
 
-use crate::code::Code;
-use crate::cranelift::Generator;
+use crate::Generator;
+use crate::code::{Call, Code, Function};
 use crate::plan::{Home, Plan};
 
 /// A plan and the machine code that was generated from it.
 pub(crate) struct CompiledPass {
     plan: Plan,
     code: Code,
+    /// For each loop.
+    constants: Vec<Vec<Block>>,
+    spill_words: usize,
+    /// The size of the code and its constants.
     code_bytes: usize,
     planes_read: Vec<PlaneId>,
 }
 
 impl CompiledPass {
-    pub fn new(plan: Plan, generator: &Generator, parallelism: Parallelism) -> Result<Self, BackendError> {
+    pub fn new(plan: Plan, generator: &dyn Generator, parallelism: Parallelism) -> Result<Self, BackendError> {
+        let functions = parallelism.map(&plan.loops, |body| generator.function(&plan, body));
+        let functions: Vec<Function> = functions.into_iter().collect::<Result<_, _>>()?;
+        let spill_words = functions.iter().map(|function| function.spill_words).max().unwrap_or(0);
         // The code reaches its strips and tables by 32-bit offsets.
-        if (plan.strips * plan.stride()).max(plan.columns(0).len()).max(plan.row(0).len()) > i32::MAX as usize / 4 {
+        let reached = [plan.strips * plan.stride(), plan.columns(0).len(), plan.row(0).len(), spill_words];
+        if reached.into_iter().any(|words| words > i32::MAX as usize / 4) {
             return Err(BackendError::Failed("the pass keeps too many values to compile".into()));
         }
-        let functions = parallelism.map(&plan.loops, |body| generator.machine_code(&plan, body));
-        let functions: Vec<Vec<u8>> = functions.into_iter().collect::<Result<_, _>>()?;
         let mut planes_read: Vec<PlaneId> = plan.kernel().steps.iter().filter_map(|step| step.op().plane()).collect();
         planes_read.sort_unstable();
         planes_read.dedup();
-        let code_bytes = functions.iter().map(Vec::len).sum();
-        Ok(Self { code: Code::load(generator.isa(), &functions)?, plan, code_bytes, planes_read })
+        let code_bytes = functions.iter().map(|made| made.bytes.len() + size_of_val(&made.constants[..])).sum();
+        let code = Code::load(&functions, generator.convention())?;
+        let constants = functions.into_iter().map(|function| function.constants).collect();
+        Ok(Self { plan, code, constants, spill_words, code_bytes, planes_read })
     }
 
     fn scratch_words(&self) -> usize {
         // One more strip holds a stored value that is the same along the row.
-        (self.plan.strips + 1) * self.plan.stride()
+        (self.plan.strips + 1) * self.plan.stride() + self.spill_words
     }
 
     /// The address of every table, and of every plane that the pass reads.
@@ -46,7 +54,7 @@ impl CompiledPass {
         for &id in &self.planes_read {
             let plane = Plane::get(planes, id);
             assert_eq!(plane.size(), program.planes()[id.index()].size, "the code has the plane's size built in");
-            sources[program.tables().len() + id.index()] = plane.texels().as_ptr();
+            sources[self.plan.source(id)] = plane.texels().as_ptr();
         }
         sources
     }
@@ -67,19 +75,33 @@ impl BandKernel for CompiledPass {
         let (plan, kernel) = (&self.plan, self.plan.kernel());
         let (width, stride) = (kernel.size.width as usize, plan.stride());
         assert!(rows.end <= kernel.size.height);
-        let (strips, spare) = Block::lanes_mut(scratch).split_at_mut(plan.strips * stride);
+        let (strips, rest) = Block::lanes_mut(scratch).split_at_mut(plan.strips * stride);
+        let (spare, spills) = rest.split_at_mut(stride);
         let sources = self.sources(planes);
 
         for (tile, left) in (0..width).step_by(plan.tile).enumerate() {
             let (columns, right) = (plan.columns(tile), width.min(left + plan.tile));
             for (band_row, y) in (rows.start as usize..rows.end as usize).enumerate() {
                 let row = plan.row(y);
+                let mut call = Call {
+                    strips: strips.as_mut_ptr(),
+                    spills: spills.as_mut_ptr(),
+                    columns: columns.as_ptr(),
+                    row: row.as_ptr(),
+                    constants: std::ptr::null(),
+                    sources: sources.as_ptr(),
+                    left,
+                    right,
+                    y,
+                };
                 for stage in &plan.stages {
                     if band_row > 0 && stage.changes.as_ref().is_some_and(|changes| !changes.contains(y)) {
                         continue;
                     }
-                    for entry in &self.code.entries()[stage.loops.clone()] {
-                        // SAFETY: `entry` was generated from `plan`, and `self.code` keeps it alive.
+                    for number in stage.loops.clone() {
+                        call.constants = self.constants[number].as_ptr().cast();
+                        // SAFETY: the loop was generated from `plan`, by a backend that first found
+                        // its instructions on this processor, and these are its own constants.
                         // - It steps from `left` while below `right`, by a divisor of the tile's width,
                         //   so it stays within one tile's width of the start of each strip.
                         // - It touches only the strips and row slots that `plan.homes` names, and
@@ -88,10 +110,9 @@ impl BandKernel for CompiledPass {
                         //   analysis found, to the sizes that `sources` checked. A tap starts at a
                         //   column and row inside the plane, as `left < right <= width` and
                         //   `y < height`, and reads no further than the row's padding.
-                        // - It writes only to `strips`, which is borrowed exclusively.
-                        unsafe {
-                            entry(strips.as_mut_ptr(), columns.as_ptr(), row.as_ptr(), sources.as_ptr(), left, right, y)
-                        };
+                        // - It writes only to `strips` and to `spill_words` of `spills`, which are
+                        //   borrowed exclusively.
+                        unsafe { self.code.call(number, &call) };
                     }
                 }
                 for (target, store) in stores.iter_mut().zip(&kernel.stores) {

@@ -1,31 +1,28 @@
 //! The machine-code backend of matbake.
 //!
-//! A planner decides what is computed how often, without knowing the target. The Cranelift
-//! generator then turns each of the plan's loops into 128-bit vector code. All of matbake's
-//! `unsafe` is in `code.rs` and `driver.rs`.
+//! A planner decides what is computed how often, without knowing the target. A generator then turns
+//! each of the plan's loops into vector code: Cranelift, 128 bits wide on any processor, or the wide
+//! one, for AVX2 and AVX-512. All of matbake's `unsafe` is in `code.rs` and `driver.rs`.
 
 mod code;
 mod cranelift;
 mod driver;
 mod plan;
+mod wide;
 
 use std::fmt::Write;
 
 use matbake_ir::cpu::Runner;
-use matbake_ir::{Backend, BackendError, Executable, Parallelism, Verified};
+use matbake_ir::{BackendError, Executable, Parallelism, Verified};
 
-use self::cranelift::Generator;
+use self::code::{Convention, Function};
+pub use self::cranelift::Cranelift;
 use self::driver::CompiledPass;
 pub use self::plan::Rate;
-use self::plan::{Plan, Tuning};
+use self::plan::{Loop, Plan, Tuning};
+pub use self::wide::{Isa, Wide};
 
-/// The backend that compiles with Cranelift, for x86-64 and AArch64.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Cranelift {
-    tuning: Tuning,
-}
-
-/// What [`Cranelift::explain`] prints.
+/// What a backend's `explain` prints.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Listing {
@@ -37,48 +34,43 @@ pub enum Listing {
     Asm,
 }
 
-impl Cranelift {
-    /// With tiny tiles, loops and tables, so that small test programs meet every boundary.
-    pub fn starved() -> Self {
-        Self { tuning: Tuning::STARVED }
-    }
+/// Turns the loops of a plan into machine code.
+trait Generator: Sync {
+    fn convention(&self) -> Convention;
 
-    /// How often each value is computed, pass by pass.
-    pub fn rates(&self, program: &Verified) -> Vec<Vec<Rate>> {
-        self.plans(program).map(|plan| plan.rates()).collect()
-    }
-
-    /// Prints what the compiler makes of a program.
-    pub fn explain(&self, program: &Verified, listing: Listing) -> Result<String, BackendError> {
-        let mut text = String::new();
-        for (pass, plan) in self.plans(program).enumerate() {
-            if listing == Listing::Plan {
-                let _ = write!(text, "pass {pass}: {plan}");
-                continue;
-            }
-            let generator = Generator::for_this_machine()?;
-            for (number, body) in plan.loops.iter().enumerate() {
-                let code =
-                    if listing == Listing::Clif { generator.clif(&plan, body) } else { generator.asm(&plan, body)? };
-                let _ = writeln!(text, "; pass {pass}, loop {number}\n{code}");
-            }
-        }
-        Ok(text)
-    }
-
-    fn plans(&self, program: &Verified) -> impl Iterator<Item = Plan> {
-        (0..program.kernels().len()).map(|pass| Plan::new(program, pass, self.tuning))
-    }
+    fn function(&self, plan: &Plan, body: &Loop) -> Result<Function, BackendError>;
 }
 
-impl Backend for Cranelift {
-    fn name(&self) -> &str {
-        "cranelift"
-    }
+fn plans(program: &Verified, tuning: Tuning) -> impl Iterator<Item = Plan> {
+    (0..program.kernels().len()).map(move |pass| Plan::new(program, pass, tuning))
+}
 
-    fn compile(&self, program: &Verified, parallelism: Parallelism) -> Result<Box<dyn Executable>, BackendError> {
-        let generator = Generator::for_this_machine()?;
-        let compile = |pass: usize| CompiledPass::new(Plan::new(program, pass, self.tuning), &generator, parallelism);
-        Ok(Box::new(Runner::new(program, compile)?))
+fn compile(
+    program: &Verified,
+    tuning: Tuning,
+    generator: &dyn Generator,
+    parallelism: Parallelism,
+) -> Result<Box<dyn Executable>, BackendError> {
+    let compile = |pass: usize| CompiledPass::new(Plan::new(program, pass, tuning), generator, parallelism);
+    Ok(Box::new(Runner::new(program, compile)?))
+}
+
+/// The plans, or what `print` makes of each loop.
+fn explain(
+    program: &Verified,
+    tuning: Tuning,
+    listing: Listing,
+    print: impl Fn(&Plan, &Loop) -> Result<String, BackendError>,
+) -> Result<String, BackendError> {
+    let mut text = String::new();
+    for (pass, plan) in plans(program, tuning).enumerate() {
+        if listing == Listing::Plan {
+            let _ = write!(text, "pass {pass}: {plan}");
+            continue;
+        }
+        for (number, body) in plan.loops.iter().enumerate() {
+            let _ = writeln!(text, "; pass {pass}, loop {number}\n{}", print(&plan, body)?);
+        }
     }
+    Ok(text)
 }

@@ -2,7 +2,7 @@
 
 use matbake_ir::build::PassBuilder;
 use matbake_ir::{Program, Size, Target, Verified};
-use matbake_jit::{Cranelift, Listing, Rate};
+use matbake_jit::{Cranelift, Isa, Listing, Rate, Wide};
 
 fn program(text: &str) -> Verified {
     format!("matbake-ir 1\npass 300x200\n{text}")
@@ -71,8 +71,9 @@ fn code_memory_is_freed_and_never_writable() {
             .collect::<Vec<_>>()
     };
     let (before, program) = (generated(), long_kernel(100));
-    let compiled: Vec<_> =
-        (0..20).map(|_| Cranelift::default().compile(&program, Parallelism::Inline).unwrap()).collect();
+    let (cranelift, wide) = (Cranelift::default(), Isa::widest().map(Wide::new));
+    let backends = wide.iter().map(|wide| wide as &dyn Backend).chain([&cranelift as _]).cycle().take(20);
+    let compiled: Vec<_> = backends.map(|backend| backend.compile(&program, Parallelism::Inline).unwrap()).collect();
     let during = generated();
     assert!(during.len() > before.len() && during.iter().all(|permissions| permissions == "r-xp"), "{during:?}");
     drop(compiled);

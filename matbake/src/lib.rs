@@ -64,7 +64,7 @@
 //!
 //! | feature | default | gives |
 //! |---|---|---|
-//! | `jit` | on | [`Backend::Cranelift`] |
+//! | `jit` | on | [`Backend::Cranelift`], [`Backend::Avx2`] and [`Backend::Avx512`] |
 //! | `gpu` | on | [`Backend::Gpu`] |
 
 pub use matbake_bake::{

@@ -3,7 +3,7 @@
 use matbake_gpu::{Device, Probe};
 use serde_json::{Value, json};
 
-use crate::args::{BackendName, DevicesArgs};
+use crate::args::DevicesArgs;
 use crate::failure::Failure;
 use crate::{backends, console};
 
@@ -11,9 +11,14 @@ pub fn run(args: &DevicesArgs) -> Result<(), Failure> {
     let devices = matbake_gpu::devices();
     let no_gpu = if devices.is_empty() { "no adapter was found" } else { "no adapter passes the self-test" };
     // Each backend, and why it cannot run if it cannot.
+    let [cranelift, avx2, avx512] = backends::GENERATORS.map(|name| {
+        (matbake::Backend::from(name).name(), backends::open(name, None).err().map(|cause| cause.to_string()))
+    });
     let backends = [
         ("interp", None),
-        ("cranelift", backends::open(BackendName::Cranelift, None).err().map(|cause| cause.to_string())),
+        cranelift,
+        avx2,
+        avx512,
         ("gpu", (!devices.iter().any(Device::passed)).then(|| no_gpu.to_owned())),
     ];
     if args.json {

@@ -17,7 +17,7 @@ use crate::{backends, console};
 const DEFAULT_CASES: u64 = 1000;
 
 pub fn run(args: &FuzzArgs) -> Result<(), Failure> {
-    let name = if args.backend == BackendName::Auto { BackendName::Cranelift } else { args.backend };
+    let name = backends::or_widest(args.backend);
     let adapter = args.machine.adapter(name)?;
     backends::start_threads(&args.machine)?;
     let backend = backends::open(name, adapter).map_err(|cause| backends::cannot_run(name, &cause))?;

@@ -59,7 +59,11 @@ fn check_memory(origin: &Origin, program: &Verified) -> Result<(), Failure> {
 }
 
 fn at_hand(asked: BackendName, adapter: Option<&str>) -> Result<Vec<Box<dyn Backend>>, Failure> {
-    let names = if asked == BackendName::Auto { vec![BackendName::Cranelift, BackendName::Gpu] } else { vec![asked] };
+    let names = if asked == BackendName::Auto {
+        [&backends::GENERATORS[..], &[BackendName::Gpu]].concat()
+    } else {
+        vec![asked]
+    };
     let mut opened = Vec::new();
     for name in names {
         let named = asked == name || (name == BackendName::Gpu && adapter.is_some());

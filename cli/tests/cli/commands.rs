@@ -34,6 +34,15 @@ fn explain_prints_each_stage() {
 }
 
 #[test]
+fn explain_prints_the_code_of_any_generator() {
+    let desk = Desk::new();
+    let asm = |backend: &str| desk.run(&format!("explain clouds.json --emit asm --backend {backend}"));
+    assert!(asm("avx2").exits(0).stdout.contains("vmulps ymm"));
+    assert!(asm("avx512").exits(0).stdout.contains("vmulps zmm"));
+    asm("interp").exits(2).says("the interp backend does not make");
+}
+
+#[test]
 fn printed_ir_is_an_input_too() {
     let desk = Desk::new();
     let ir = desk.run("explain clouds.json --emit ir").exits(0).stdout;
@@ -54,7 +63,7 @@ fn printed_ir_is_an_input_too() {
 fn fuzz_reports_its_cases_and_leaves_nothing_behind() {
     let desk = Desk::new();
     let report = |arguments: &str| desk.run(&format!("fuzz --seed 5 --json {arguments}")).exits(0).json();
-    let many = report("--cases 60");
+    let many = report("--cases 60 --backend cranelift");
     assert_eq!([&many["cases"], &many["mismatches"], &many["backend"]], [&json!(60), &json!(0), &json!("cranelift")]);
     assert!(many["ops"]["div"].as_u64() > Some(0));
     assert_eq!(report("--cases 1")["ops"], report("--case 0")["ops"]);

@@ -6,7 +6,7 @@ use crate::support::{Desk, Ran, WALL, skip};
 
 fn has_gpu(desk: &Desk) -> bool {
     let devices = desk.run("devices --json").exits(0).json();
-    let has_gpu = devices["backends"][2]["available"] == true;
+    let has_gpu = devices["backends"][4]["available"] == true;
     if !has_gpu {
         skip("a GPU driver");
     }

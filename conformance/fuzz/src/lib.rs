@@ -1,8 +1,8 @@
 //! What the fuzz targets share.
 
 use matbake_conformance::{check_optimiser, compare};
-use matbake_ir::{Kernel, Parallelism, Verified};
-use matbake_jit::Cranelift;
+use matbake_ir::{Backend, Kernel, Parallelism, Verified};
+use matbake_jit::{Cranelift, Isa, Wide};
 
 /// In instructions run: more would starve the fuzzer of executions.
 const MAX_WORK: usize = 2_000_000;
@@ -16,8 +16,11 @@ pub fn run_if_small(program: &Verified) {
         return;
     }
     assert_eq!(check_optimiser(program), Ok(()), "{program}");
-    for jit in [Cranelift::default(), Cranelift::starved()] {
-        assert_eq!(compare(program, &jit, Parallelism::Inline), Ok(None), "{program}");
+    let wide = [Isa::Avx2, Isa::Avx512].into_iter().filter(|isa| isa.is_supported()).map(Wide::new);
+    let wide: Vec<Wide> = wide.flat_map(|wide| [wide, wide.starved()]).collect();
+    let portable = [Cranelift::default(), Cranelift::starved()];
+    for jit in portable.iter().map(|jit| jit as &dyn Backend).chain(wide.iter().map(|jit| jit as _)) {
+        assert_eq!(compare(program, jit, Parallelism::Inline), Ok(None), "{program}");
     }
 }
 

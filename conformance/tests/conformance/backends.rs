@@ -7,7 +7,7 @@ use matbake_conformance::{Fuzzer, check_optimiser, compare, run_suite};
 use matbake_gpu::{Gpu, GpuOptions, Limits};
 use matbake_interp::{Interpreter, PerTexel};
 use matbake_ir::{Backend, Parallelism};
-use matbake_jit::Cranelift;
+use matbake_jit::{Cranelift, Isa, Wide};
 
 use crate::{files, parse, path};
 
@@ -66,6 +66,14 @@ fn open_gpu(limits: Option<Limits>) -> Option<Gpu> {
     opened.ok()
 }
 
+/// `None` on a processor that lacks the instructions.
+fn wide(isa: Isa) -> Option<Wide> {
+    if !isa.is_supported() {
+        writeln!(std::io::stderr(), "skipping {isa:?} tests: this processor cannot run them").unwrap();
+    }
+    isa.is_supported().then(|| Wide::new(isa))
+}
+
 #[test]
 fn bad_inputs_are_refused() {
     let program = parse("matbake-ir 1\ninput p0 f32 2x1\npass 2x1\nx = x\nread = load p0 x x\noutput copy = read");
@@ -119,6 +127,10 @@ conform! {
     interpreter: Some(&Interpreter), 2, 200;
     cranelift: Some(&Cranelift::default()), 3, 1000;
     cranelift_starved: Some(&Cranelift::starved()), 4, 1000;
+    avx2: wide(Isa::Avx2).as_ref(), 7, 500;
+    avx512: wide(Isa::Avx512).as_ref(), 8, 500;
+    avx2_starved_in_the_other_convention: wide(Isa::Avx2).map(|wide| wide.starved().with_foreign_convention()).as_ref(), 9, 500;
+    avx512_starved_in_the_other_convention: wide(Isa::Avx512).map(|wide| wide.starved().with_foreign_convention()).as_ref(), 10, 500;
     gpu: GPU.as_ref(), 5, 100;
 }
 

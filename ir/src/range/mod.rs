@@ -30,6 +30,11 @@ impl Range {
         }
     }
 
+    /// The least and greatest value that a float can have. Other types have none.
+    pub fn bounds(&self) -> Option<(f32, f32)> {
+        if let Facts::Float(floats) = self.0 { Some((floats.lo, floats.hi)) } else { None }
+    }
+
     pub(crate) fn any(ty: Type) -> Self {
         Self(match ty {
             Type::F32 => Facts::Float(Floats::ANY),

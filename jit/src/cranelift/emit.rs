@@ -1,5 +1,7 @@
 //! The shape of a loop's function: its walk across the tile, and the program's own loops inside it.
 
+use std::mem::offset_of;
+
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{F32X4, I32X4, I64};
 use cranelift_codegen::ir::{self as clif, BlockArg, Endianness, Function, InstBuilder, MemFlagsData, UserFuncName};
@@ -9,13 +11,10 @@ use matbake_ir::{LoopSpan, Op, Type, Value};
 use rustc_hash::FxHashMap;
 
 use super::memory::Index;
-use crate::plan::{Home, Loop, Plan, WIDEST_STEP};
+use crate::code::Call;
+use crate::plan::{Home, Loop, Plan};
 
 pub(super) const VECTOR_LANES: usize = 4;
-
-/// Independent vectors hide each other's latency.
-const HOT_INTERLEAVE: usize = 2;
-const _: () = assert!(WIDEST_STEP.is_multiple_of(HOT_INTERLEAVE * VECTOR_LANES));
 
 pub(super) struct Emitter<'a> {
     pub builder: FunctionBuilder<'a>,
@@ -45,12 +44,16 @@ pub(super) fn function(isa: &dyn TargetIsa, plan: &Plan, body: &Loop) -> Functio
 
     builder.append_block_params_for_function_params(entry);
     builder.switch_to_block(entry);
-    let [strips, columns, row, sources, left, right, y] = std::array::from_fn(|at| builder.block_params(entry)[at]);
+    let call = builder.block_params(entry)[0];
+    let mut field = |offset: usize| builder.ins().load(I64, MemFlagsData::trusted(), call, offset as i32);
+    let [strips, columns] = [offset_of!(Call, strips), offset_of!(Call, columns)].map(&mut field);
+    let [row, sources] = [offset_of!(Call, row), offset_of!(Call, sources)].map(&mut field);
+    let [left, right, y] = [offset_of!(Call, left), offset_of!(Call, right), offset_of!(Call, y)].map(field);
     builder.ins().jump(across, &[strips, columns, left].map(BlockArg::from));
 
     let [strips, columns, x] = [(); 3].map(|()| builder.append_block_param(across, I64));
     builder.switch_to_block(across);
-    let parts = if body.texels >= plan.tuning.hot_texels { HOT_INTERLEAVE } else { 1 };
+    let parts = plan.parts(body, VECTOR_LANES);
     let (computed, splats, indices) = Default::default();
     let mut emitter = Emitter {
         builder,
@@ -66,7 +69,12 @@ pub(super) fn function(isa: &dyn TargetIsa, plan: &Plan, body: &Loop) -> Functio
         texel: [x, y],
         tapped: sources,
     };
-    emitter.values(&body.values);
+    for piece in body.pieces(plan.kernel()) {
+        match piece {
+            (Some(span), inside) => emitter.program_loop(span, inside),
+            (None, values) => values.iter().for_each(|&value| emitter.value(value)),
+        }
+    }
 
     let (mut builder, step) = (emitter.builder, (parts * VECTOR_LANES) as i64);
     let next = [(strips, 4 * step), (columns, 4 * step), (x, step)].map(|(at, by)| builder.ins().iadd_imm_u(at, by));
@@ -85,21 +93,6 @@ pub(super) fn vector_type(ty: Type) -> clif::Type {
 }
 
 impl Emitter<'_> {
-    fn values(&mut self, mut values: &[Value]) {
-        let kernel = self.plan.kernel();
-        while let [value, rest @ ..] = values {
-            values = rest;
-            match kernel.loop_at(value.index()).filter(|span| span.counter == *value) {
-                Some(span) => {
-                    let (inside, after) = rest.split_at(rest.partition_point(|inner| inner.index() < span.nexts.end));
-                    self.program_loop(span, &inside[span.carries.len()..inside.len() - span.nexts.len()]);
-                    values = after;
-                }
-                None => self.value(*value),
-            }
-        }
-    }
-
     fn value(&mut self, value: Value) {
         let step = self.plan.kernel().step(value);
         self.splats.clear();

@@ -8,11 +8,10 @@ use matbake_ir::{PlaneId, Size, Step, TableId, Value};
 
 use super::alu::X86;
 use super::emit::{Emitter, VECTOR_LANES, vector_type};
-use crate::plan::{Home, WIDEST_STEP};
+use crate::plan::Home;
 
 /// A table of up to this many entries is read by shuffling constant vectors.
 const MOST_SHUFFLED: usize = 2 * VECTOR_LANES;
-const _: () = assert!(WIDEST_STEP <= Plane::PADDING, "a tap reads a whole step from one row");
 
 /// An index in the form that its reads take. A ramp reads eight tables with one.
 #[derive(Clone, Copy)]
@@ -72,6 +71,14 @@ impl Emitter<'_> {
 
     pub fn load(&mut self, plane: PlaneId, step: &Step, part: usize) -> clif::Value {
         let (source, size, stride) = self.plane(plane);
+        if self.plan.reads_along_a_row(step) {
+            if part == 0 {
+                let y = self.limited(step.args()[1], part, size.height);
+                let y = self.lane(y, 0);
+                self.start_reading(source, stride, [self.texel[0], y]);
+            }
+            return self.read_part(step, part);
+        }
         let x = self.limited(step.args()[0], part, size.width);
         let (y, stride) = (self.limited(step.args()[1], part, size.height), self.int(stride));
         let row = self.builder.ins().imul(y, stride);
@@ -85,10 +92,18 @@ impl Emitter<'_> {
             let (source, size, stride) = self.plane(plane);
             let [x, y] =
                 [(0, size.width), (1, size.height)].map(|(axis, side)| self.wrapped(axis, step.args()[axis], side));
-            let row = self.builder.ins().imul_imm_u(y, i64::from(stride));
-            let (texel, base) = (self.builder.ins().iadd(row, x), self.source(source));
-            self.tapped = self.word_address(base, texel);
+            self.start_reading(source, stride, [x, y]);
         }
+        self.read_part(step, part)
+    }
+
+    fn start_reading(&mut self, source: usize, stride: u32, [x, y]: [clif::Value; 2]) {
+        let row = self.builder.ins().imul_imm_u(y, i64::from(stride));
+        let (texel, base) = (self.builder.ins().iadd(row, x), self.source(source));
+        self.tapped = self.word_address(base, texel);
+    }
+
+    fn read_part(&mut self, step: &Step, part: usize) -> clif::Value {
         let unaligned = MemFlagsData::new().with_notrap();
         self.builder.ins().load(vector_type(step.ty), unaligned, self.tapped, (4 * part * VECTOR_LANES) as i32)
     }
@@ -112,7 +127,7 @@ impl Emitter<'_> {
     /// A plane's place among the sources, its size and its stride.
     fn plane(&self, id: PlaneId) -> (usize, Size, u32) {
         let size = self.plan.program.planes()[id.index()].size;
-        (self.plan.program.tables().len() + id.index(), size, size.width + Plane::PADDING as u32)
+        (self.plan.source(id), size, size.width + Plane::PADDING as u32)
     }
 
     fn limited(&mut self, index: Value, part: usize, count: u32) -> clif::Value {

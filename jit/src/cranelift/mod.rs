@@ -10,9 +10,11 @@ use cranelift_codegen::isa::{OwnedTargetIsa, TargetIsa};
 use cranelift_codegen::print_errors::pretty_error;
 use cranelift_codegen::settings::{self, Configurable};
 use cranelift_codegen::{CompiledCode, Context};
-use matbake_ir::BackendError;
+use matbake_ir::{Backend, BackendError, Executable, Parallelism, Verified};
 
-use crate::plan::{Loop, Plan};
+use crate::code::{Convention, Function};
+use crate::plan::{Loop, Plan, Rate, Tuning};
+use crate::{Generator, Listing};
 
 const SETTINGS: [(&str, &str); 6] = [
     // The IR is optimised already, and its order keeps few values alive.
@@ -25,56 +27,89 @@ const SETTINGS: [(&str, &str); 6] = [
     ("probestack_strategy", "inline"),
 ];
 
-pub(crate) struct Generator {
-    isa: OwnedTargetIsa,
+/// The backend that compiles with Cranelift, for x86-64 and AArch64.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Cranelift {
+    tuning: Tuning,
 }
 
-/// The signature of [`LoopFn`](crate::code::LoopFn).
+impl Cranelift {
+    /// With tiny tiles, loops and tables, so that small test programs meet every boundary.
+    pub fn starved() -> Self {
+        Self { tuning: Tuning::STARVED }
+    }
+
+    /// How often each value is computed, pass by pass.
+    pub fn rates(&self, program: &Verified) -> Vec<Vec<Rate>> {
+        crate::plans(program, self.tuning).map(|plan| plan.rates()).collect()
+    }
+
+    /// Prints what the compiler makes of a program.
+    pub fn explain(&self, program: &Verified, listing: Listing) -> Result<String, BackendError> {
+        crate::explain(program, self.tuning, listing, |plan, body| {
+            let compiler = Compiler { isa: host_isa()? };
+            if listing == Listing::Clif {
+                return Ok(emit::function(&*compiler.isa, plan, body).to_string());
+            }
+            compiler.compile(plan, body, true, |code| code.vcode.clone().unwrap_or_default())
+        })
+    }
+}
+
+impl Backend for Cranelift {
+    fn name(&self) -> &str {
+        "cranelift"
+    }
+
+    fn compile(&self, program: &Verified, parallelism: Parallelism) -> Result<Box<dyn Executable>, BackendError> {
+        crate::compile(program, self.tuning, &Compiler { isa: host_isa()? }, parallelism)
+    }
+}
+
+/// The signature of a [`Function`].
 pub(crate) fn signature(isa: &dyn TargetIsa) -> Signature {
     let mut signature = Signature::new(isa.default_call_conv());
-    signature.params = vec![AbiParam::new(isa.pointer_type()); 7];
+    signature.params = vec![AbiParam::new(isa.pointer_type())];
     signature
 }
 
-impl Generator {
-    pub fn for_this_machine() -> Result<Self, BackendError> {
-        let unavailable =
-            |cause: &dyn std::fmt::Display| BackendError::Unavailable(format!("Cranelift cannot run here: {cause}"));
-        if !cfg!(all(
-            any(target_arch = "x86_64", target_arch = "aarch64"),
-            target_endian = "little",
-            target_pointer_width = "64"
-        )) {
-            return Err(unavailable(&"it needs x86-64 or AArch64"));
-        }
-        let mut flags = settings::builder();
-        for (name, value) in SETTINGS {
-            flags.set(name, value).map_err(|error| unavailable(&error))?;
-        }
-        let isa = cranelift_native::builder().map_err(|error| unavailable(&error))?;
-        let isa = isa.finish(settings::Flags::new(flags)).map_err(|error| unavailable(&error))?;
-        if !isa.has_round() {
-            return Err(unavailable(&"it needs SSE4.1"));
-        }
-        Ok(Self { isa })
+pub(crate) fn host_isa() -> Result<OwnedTargetIsa, BackendError> {
+    let unavailable =
+        |cause: &dyn std::fmt::Display| BackendError::Unavailable(format!("Cranelift cannot run here: {cause}"));
+    if !cfg!(all(
+        any(target_arch = "x86_64", target_arch = "aarch64"),
+        target_endian = "little",
+        target_pointer_width = "64"
+    )) {
+        return Err(unavailable(&"it needs x86-64 or AArch64"));
+    }
+    let mut flags = settings::builder();
+    for (name, value) in SETTINGS {
+        flags.set(name, value).map_err(|error| unavailable(&error))?;
+    }
+    let isa = cranelift_native::builder().map_err(|error| unavailable(&error))?;
+    let isa = isa.finish(settings::Flags::new(flags)).map_err(|error| unavailable(&error))?;
+    if !isa.has_round() {
+        return Err(unavailable(&"it needs SSE4.1"));
+    }
+    Ok(isa)
+}
+
+struct Compiler {
+    isa: OwnedTargetIsa,
+}
+
+impl Generator for Compiler {
+    fn convention(&self) -> Convention {
+        Convention::Native
     }
 
-    pub fn isa(&self) -> OwnedTargetIsa {
-        self.isa.clone()
+    fn function(&self, plan: &Plan, body: &Loop) -> Result<Function, BackendError> {
+        self.compile(plan, body, false, |code| Function { bytes: code.code_buffer().to_vec(), ..Function::default() })
     }
+}
 
-    pub fn clif(&self, plan: &Plan, body: &Loop) -> String {
-        emit::function(&*self.isa, plan, body).to_string()
-    }
-
-    pub fn asm(&self, plan: &Plan, body: &Loop) -> Result<String, BackendError> {
-        self.compile(plan, body, true, |code| code.vcode.clone().unwrap_or_default())
-    }
-
-    pub fn machine_code(&self, plan: &Plan, body: &Loop) -> Result<Vec<u8>, BackendError> {
-        self.compile(plan, body, false, |code| code.code_buffer().to_vec())
-    }
-
+impl Compiler {
     fn compile<T>(
         &self,
         plan: &Plan,

@@ -3,7 +3,7 @@
 use matbake_ir::cpu::{Block, LANES};
 use matbake_ir::{Kernel, Op, Step, Value, Verified};
 
-use super::{Home, Rate, WIDEST_STEP, stride};
+use super::{Home, Rate, WIDEST_VECTOR, stride};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Depends {
@@ -16,6 +16,8 @@ pub(super) enum Depends {
 
 pub(super) struct Axes {
     pub depends: Vec<Depends>,
+    /// Whether each value is the same all along a row.
+    pub level: Vec<bool>,
     /// The column values that loops or stores read.
     pub columns: Vec<Value>,
     /// The row values that loops or stores read.
@@ -40,19 +42,21 @@ impl Axes {
 
     fn hoisting(program: &Verified, kernel: &Kernel, hoist: [bool; 2]) -> Self {
         let mut depends: Vec<Depends> = Vec::with_capacity(kernel.steps.len());
-        let mut read = vec![false; kernel.steps.len()];
+        let (mut read, mut level) = (vec![false; kernel.steps.len()], Vec::with_capacity(kernel.steps.len()));
         for step in &kernel.steps {
             let own = dependence(program, step, &depends, hoist);
             if own == Depends::More {
                 step.args().iter().for_each(|arg| read[arg.index()] = true);
             }
             depends.push(own);
+            let is_plain = matches!(step.op(), Op::Const(..) | Op::Y | Op::Loop(_) | Op::Alu(_) | Op::Lookup(_));
+            level.push(is_plain && step.args().iter().all(|arg| level[arg.index()]));
         }
         kernel.stores.iter().for_each(|store| read[store.value.index()] = true);
         let kept = |axis: Depends| {
             (0..depends.len()).filter(|&at| read[at] && depends[at] == axis).map(|at| Value(at as u32)).collect()
         };
-        Self { columns: kept(Depends::Column), rows: kept(Depends::Row), depends }
+        Self { columns: kept(Depends::Column), rows: kept(Depends::Row), depends, level }
     }
 
     pub fn homes(&self) -> Vec<Home> {
@@ -90,8 +94,8 @@ impl Axes {
         let mut table = vec![Block::splat(0); (width.div_ceil(tile) * slots * stride(tile)).div_ceil(LANES)];
         let words = Block::lanes_mut(&mut table);
         self.evaluate(program, kernel, Depends::Column, |left, slot, block| {
-            for (x, piece) in (left..width).step_by(WIDEST_STEP).zip(block.0.chunks(WIDEST_STEP)) {
-                words[(x / tile * slots + slot) * stride(tile) + x % tile..][..WIDEST_STEP].copy_from_slice(piece);
+            for (x, piece) in (left..width).step_by(WIDEST_VECTOR).zip(block.0.chunks(WIDEST_VECTOR)) {
+                words[(x / tile * slots + slot) * stride(tile) + x % tile..][..WIDEST_VECTOR].copy_from_slice(piece);
             }
         });
         table

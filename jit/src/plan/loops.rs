@@ -4,11 +4,7 @@ use matbake_ir::{Kernel, Op, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::stages::Group;
-use super::{Home, Loop, Stage, WIDEST_STEP};
-
-/// What the loops that run on every row may touch in a tile: most of a first-level cache.
-const CACHE_BYTES: usize = 24 << 10;
-const NARROWEST_TILE: usize = 64;
+use super::{Home, Loop, Stage, Tuning, WIDEST_VECTOR};
 
 pub(super) fn split(kernel: &Kernel, groups: Vec<Group>, loop_ops: usize) -> (Vec<Stage>, Vec<Loop>) {
     let (mut stages, mut loops) = (Vec::new(), Vec::new());
@@ -95,7 +91,7 @@ pub(super) fn assign_strips(kernel: &Kernel, stages: &[Stage], loops: &[Loop], h
     strips
 }
 
-pub(super) fn tile_width(kernel: &Kernel, stages: &[Stage], loops: &[Loop], homes: &[Home], widest: usize) -> usize {
+pub(super) fn tile_width(kernel: &Kernel, stages: &[Stage], loops: &[Loop], homes: &[Home], tuning: Tuning) -> usize {
     let busiest = stages.last().map_or(&[][..], |stage| &loops[stage.loops.clone()]);
     let read = busiest.iter().flat_map(|body| &body.values).flat_map(|&value| kernel.step(value).args());
     let strips = read.filter_map(|arg| match homes[arg.index()] {
@@ -103,7 +99,7 @@ pub(super) fn tile_width(kernel: &Kernel, stages: &[Stage], loops: &[Loop], home
         Home::Strip(slot) => Some((false, slot)),
         _ => None,
     });
-    let fits = CACHE_BYTES / (4 * (strips.collect::<FxHashSet<_>>().len() + kernel.stores.len()).max(1));
-    let most = (1 << fits.max(NARROWEST_TILE).ilog2()).min(widest);
-    (kernel.size.width as usize).next_multiple_of(WIDEST_STEP).min(most)
+    let fits = tuning.cache_bytes / (4 * (strips.collect::<FxHashSet<_>>().len() + kernel.stores.len()).max(1));
+    let most = 1 << fits.clamp(tuning.tiles[0], tuning.tiles[1]).ilog2();
+    (kernel.size.width as usize).next_power_of_two().clamp(WIDEST_VECTOR, most)
 }

@@ -17,14 +17,14 @@ mod stages;
 
 use std::ops::Range;
 
-use matbake_ir::cpu::Block;
-use matbake_ir::{Kernel, Value, Verified};
+use matbake_ir::cpu::{Block, Plane};
+use matbake_ir::{Kernel, LoopSpan, Op, PlaneId, Step, Value, Verified};
 
 use self::axes::Axes;
 pub(crate) use self::row_sets::RowSet;
 
-/// No loop takes more texels at a time than this. Tiles are multiples of it.
-pub(crate) const WIDEST_STEP: usize = 16;
+/// The most lanes in a vector. A tile is a power of two, and no narrower than this.
+const WIDEST_VECTOR: usize = 16;
 
 /// How often a value is computed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,22 +44,40 @@ pub enum Rate {
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Tuning {
-    widest_tile: usize,
+    /// The least and greatest width of a tile.
+    tiles: [usize; 2],
+    /// What the loops that run on every row should touch in a tile.
+    cache_bytes: usize,
     /// About how many ops a loop has. Longer ones spill, and take longer per op to compile.
     loop_ops: usize,
     /// The most bytes for the values of one axis. Beyond that they are left to the loops.
     axis_bytes: usize,
     /// A loop that runs for this many texels repays the compile time of interleaved vectors.
-    pub hot_texels: usize,
+    hot_texels: usize,
+    /// How many vectors such a loop computes side by side, to hide their latency. A power of two.
+    interleave: usize,
 }
 
 impl Tuning {
-    pub const STARVED: Self = Self { widest_tile: WIDEST_STEP, loop_ops: 12, axis_bytes: 8 << 10, hot_texels: 0 };
+    pub const STARVED: Self =
+        Self { tiles: [16, 16], cache_bytes: 0, loop_ops: 12, axis_bytes: 8 << 10, hot_texels: 0, interleave: 2 };
+    pub const STARVED_WIDE: Self = Self { tiles: [64, 64], loop_ops: 40, interleave: 4, ..Self::STARVED };
+
+    pub fn wide() -> Self {
+        Self { tiles: [128, 256], hot_texels: 4096, ..Self::default() }
+    }
 }
 
 impl Default for Tuning {
     fn default() -> Self {
-        Self { widest_tile: 256, loop_ops: 250, axis_bytes: 64 << 20, hot_texels: 400_000 }
+        Self {
+            tiles: [64, 256],
+            cache_bytes: 24 << 10,
+            loop_ops: 250,
+            axis_bytes: 64 << 20,
+            hot_texels: 400_000,
+            interleave: 2,
+        }
     }
 }
 
@@ -80,7 +98,7 @@ pub(crate) enum Home {
 pub(crate) struct Plan {
     pub program: Verified,
     pass: usize,
-    pub tuning: Tuning,
+    tuning: Tuning,
     /// The columns in a tile.
     pub tile: usize,
     pub homes: Vec<Home>,
@@ -110,6 +128,22 @@ pub(crate) struct Loop {
     pub texels: usize,
 }
 
+impl Loop {
+    /// Its values in order: plain stretches, and the bodies of the program's loops with their spans.
+    pub fn pieces<'a>(&'a self, kernel: &'a Kernel) -> impl Iterator<Item = (Option<&'a LoopSpan>, &'a [Value])> {
+        let opened = |value: &Value| kernel.loop_at(value.index()).filter(|span| span.counter == *value);
+        let mut rest = &self.values[..];
+        std::iter::from_fn(move || {
+            let (span, piece);
+            (span, (piece, rest)) = match opened(rest.first()?) {
+                Some(span) => (Some(span), rest.split_at(rest.partition_point(|inner| inner.index() < span.nexts.end))),
+                None => (None, rest.split_at(rest.iter().take_while(|value| opened(value).is_none()).count())),
+            };
+            Some((span, span.map_or(piece, |span| &piece[1 + span.carries.len()..piece.len() - span.nexts.len()])))
+        })
+    }
+}
+
 impl Plan {
     pub fn new(program: &Verified, pass: usize, tuning: Tuning) -> Self {
         let kernel = &program.kernels()[pass];
@@ -119,13 +153,32 @@ impl Plan {
         let groups = stages::group(kernel, &axes, &homes, &rows);
         let (stages, loops) = loops::split(kernel, groups, tuning.loop_ops);
         let strips = loops::assign_strips(kernel, &stages, &loops, &mut homes);
-        let tile = loops::tile_width(kernel, &stages, &loops, &homes, tuning.widest_tile);
+        let tile = loops::tile_width(kernel, &stages, &loops, &homes, tuning);
         let columns = axes.column_table(program, kernel, tile);
         Self { program: program.clone(), pass, tuning, tile, homes, stages, loops, strips, axes, columns, rows }
     }
 
     pub fn kernel(&self) -> &Kernel {
         &self.program.kernels()[self.pass]
+    }
+
+    /// How many vectors of so many lanes make one step of a loop. A step divides the tile, and a tap
+    /// can read one from a single row.
+    pub fn parts(&self, body: &Loop, lanes: usize) -> usize {
+        let wanted = if body.texels >= self.tuning.hot_texels { self.tuning.interleave } else { 1 };
+        wanted.min(self.tile.min(Plane::PADDING) / lanes)
+    }
+
+    /// A plane's place among the sources of a call.
+    pub fn source(&self, plane: PlaneId) -> usize {
+        self.program.tables().len() + plane.index()
+    }
+
+    /// Whether a step loads the texel's own column of one row, so that its lanes lie side by side.
+    pub fn reads_along_a_row(&self, step: &Step) -> bool {
+        let (Op::Load(plane), &[x, y]) = (step.op(), step.args()) else { return false };
+        let is_wide_enough = self.program.planes()[plane.index()].size.width >= self.kernel().size.width;
+        is_wide_enough && self.kernel().step(x).op() == Op::X && self.axes.level[y.index()]
     }
 
     /// The words from one strip to the next.

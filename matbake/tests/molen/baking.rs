@@ -56,7 +56,8 @@ fn a_map_baked_alone_is_the_same() {
 fn auto_compiles_only_when_that_pays() {
     let backend =
         |side| baker(Backend::Auto, 1).prepare(&wall(), &sized(side, side)).unwrap().textures().unwrap().1.backend;
-    assert_eq!([backend(16), backend(512)], ["interp", "cranelift"]);
+    let widest = matbake_jit::Isa::widest().map_or("cranelift".into(), |isa| format!("{isa:?}").to_lowercase());
+    assert_eq!([backend(4), backend(512)], ["interp", &widest]);
 }
 
 #[test]

@@ -1,0 +1,233 @@
+//! Chooses registers in one walk over a routine, and has each instruction assembled.
+//!
+//! A step across the tile is several vectors, its parts. They are allocated as one: a bank is a
+//! register for each part. When no bank is free, the value whose next use is farthest gives way.
+
+use super::Isa;
+use super::assembler::{Assembler, Bank, Operand};
+use super::opcode::Opcode;
+use super::routine::{Action, Class, Inst, PREDICATE, Place, Routine, Temp};
+
+const NEVER: u32 = u32::MAX;
+/// A value that is in memory too counts as this much farther, since dropping it takes no store.
+const CLEAN_BONUS: u32 = 4;
+
+#[derive(Clone, Copy)]
+struct State {
+    class: Class,
+    place: Option<Place>,
+    bank: Option<Bank>,
+    next_use: u32,
+    /// The position of the instruction that gave it, if its spill slot is the allocator's to reuse.
+    given_at: Option<u32>,
+}
+
+struct Allocator<'a, 'b> {
+    assembler: &'a mut Assembler<'b>,
+    isa: Isa,
+    temps: Vec<State>,
+    /// What each bank holds, by class.
+    banks: [Vec<Option<Temp>>; 2],
+    spills: u32,
+    free_spills: Vec<u32>,
+    now: u32,
+    /// Where the open loop began. What was given before that must last through every round.
+    repeating_from: u32,
+}
+
+/// Assembles the routine with so many banks of each class, and returns how many spill slots it needs.
+pub(super) fn allocate(routine: &Routine, banks: [usize; 2], assembler: &mut Assembler<'_>) -> u32 {
+    let state = |&(class, place)| State { class, place, bank: None, next_use: NEVER, given_at: None };
+    let mut temps: Vec<State> = routine.temps.iter().map(state).collect();
+
+    // Backwards: the instructions that are needed, each with the next use of each operand.
+    let mut needed = Vec::with_capacity(routine.insts.len());
+    for (at, &(inst, result)) in routine.insts.iter().enumerate().rev() {
+        if result.is_none_or(|result| temps[result.index()].next_use != NEVER) {
+            let later = inst.operands.map(|operand| operand.map_or(NEVER, |temp| temps[temp.index()].next_use));
+            inst.operands.iter().flatten().for_each(|temp| temps[temp.index()].next_use = at as u32);
+            needed.push((at as u32, inst, result, later));
+        }
+    }
+
+    let (isa, spills, banks) = (routine.isa, routine.carries, banks.map(|count| vec![None; count]));
+    let mut allocator =
+        Allocator { assembler, isa, temps, banks, spills, free_spills: Vec::new(), now: 0, repeating_from: 0 };
+    for (at, inst, result, later) in needed.into_iter().rev() {
+        allocator.now = at;
+        allocator.inst(routine, inst, result, later);
+    }
+    allocator.spills
+}
+
+impl Allocator<'_, '_> {
+    fn inst(&mut self, routine: &Routine, inst: Inst, result: Option<Temp>, later: [u32; 4]) {
+        match (inst.action, inst.operands[0], result) {
+            (Action::Compute(opcode), _, Some(result)) => self.compute(opcode, inst, result, later),
+            (Action::Store(place), Some(temp), _) => {
+                let bank = self.in_bank(temp, &[]);
+                self.assembler.store(place, bank);
+                if let Place::Strip(_) = place {
+                    self.temps[temp.index()].place.get_or_insert(place);
+                }
+                self.pass(inst, later);
+            }
+            (Action::Collect(source, lane), Some(offsets), Some(result)) => {
+                let (offsets, to) = (self.in_memory(offsets), self.define(result, &[]));
+                self.assembler.collect(to, source, offsets, lane);
+                self.pass(inst, later);
+            }
+            (Action::ReadRow(source), Some(offset), Some(result)) => {
+                let (offset, to) = (self.in_memory(offset), self.define(result, &[]));
+                self.assembler.read_row(to, source, offset);
+                self.pass(inst, later);
+            }
+            (Action::Tap(source, shifts), _, Some(result)) => {
+                let to = self.define(result, &[]);
+                self.assembler.tap(to, source, shifts);
+            }
+            (Action::Repeat(number), ..) => {
+                self.evict_all();
+                self.repeating_from = self.now;
+                self.assembler.repeat(routine.rounds[number as usize]);
+            }
+            (Action::EndRepeat(number), ..) => {
+                self.evict_all();
+                self.repeating_from = 0;
+                self.assembler.end_repeat(routine.rounds[number as usize]);
+            }
+            _ => unreachable!("{inst:?} lacks an operand or a result"),
+        }
+    }
+
+    fn compute(&mut self, mut opcode: Opcode, inst: Inst, result: Temp, later: [u32; 4]) {
+        let mut temps = inst.operands;
+        if let (Some(mirrored), [Some(a), Some(b), ..]) = (opcode.mirrored(), temps)
+            && self.readable(a).is_some()
+            && self.readable(b).is_none()
+        {
+            (opcode, temps[0], temps[1]) = (mirrored, Some(b), Some(a));
+        }
+        let first = usize::from(opcode.overwrites());
+        let in_memory = opcode.memory_operand();
+        let mut operands = [None; 4];
+        // The one that may stay in memory goes last, in case it is loaded as another operand too.
+        for at in (first..temps.len()).filter(|&at| Some(at) != in_memory) {
+            operands[at] = temps[at].map(|temp| Operand::Bank(self.in_bank(temp, &temps)));
+        }
+        if let Some((at, temp)) = in_memory.and_then(|at| Some((at, temps[at]?))) {
+            let place = self.readable(temp);
+            operands[at] = Some(place.map_or_else(|| Operand::Bank(self.in_bank(temp, &temps)), Operand::Memory));
+        }
+
+        let to = if let (true, Some(overwritten)) = (opcode.overwrites(), temps[0]) {
+            let (from, to) = (self.whereabouts(overwritten), self.define(result, &temps));
+            self.assembler.copy(to, from);
+            self.pass(inst, later);
+            to
+        } else {
+            // A slot that is freed here may be taken by a spill before the instruction has read it.
+            let spent = self.advance(inst, later);
+            let to = self.define(result, &[]);
+            spent.into_iter().flatten().for_each(|temp| self.free_slot(temp));
+            to
+        };
+        self.assembler.compute(opcode, to, &operands[first..PREDICATE], operands[PREDICATE]);
+    }
+
+    /// The place of a value that is in no bank, if an instruction can read it there.
+    fn readable(&self, temp: Temp) -> Option<Place> {
+        let state = &self.temps[temp.index()];
+        state.place.filter(|place| state.bank.is_none() && (self.isa == Isa::Avx512 || !place.is_broadcast()))
+    }
+
+    fn whereabouts(&self, temp: Temp) -> Operand {
+        let state = &self.temps[temp.index()];
+        state.bank.map(Operand::Bank).or(state.place.map(Operand::Memory)).expect("a live value is somewhere")
+    }
+
+    fn in_bank(&mut self, temp: Temp, pinned: &[Option<Temp>]) -> Bank {
+        let place = match self.whereabouts(temp) {
+            Operand::Bank(bank) => return bank,
+            Operand::Memory(place) => place,
+        };
+        let bank = Bank { shared: place.is_shared(), ..self.take_bank(temp, pinned) };
+        self.temps[temp.index()].bank = Some(bank);
+        self.assembler.copy(bank, Operand::Memory(place));
+        bank
+    }
+
+    fn in_memory(&mut self, temp: Temp) -> Place {
+        if let Some(place) = self.temps[temp.index()].place {
+            return place;
+        }
+        let slot = self.free_spills.pop().unwrap_or(self.spills);
+        self.spills = self.spills.max(slot + 1);
+        let bank = self.in_bank(temp, &[]);
+        self.assembler.store(Place::Spill(slot), bank);
+        *self.temps[temp.index()].place.insert(Place::Spill(slot))
+    }
+
+    fn define(&mut self, temp: Temp, pinned: &[Option<Temp>]) -> Bank {
+        let bank = self.take_bank(temp, pinned);
+        let state = &mut self.temps[temp.index()];
+        (state.bank, state.given_at) = (Some(bank), Some(self.now));
+        bank
+    }
+
+    fn take_bank(&mut self, temp: Temp, pinned: &[Option<Temp>]) -> Bank {
+        let class = self.temps[temp.index()].class;
+        let banks = &self.banks[class as usize];
+        let number = banks.iter().position(Option::is_none).unwrap_or_else(|| {
+            let distance = |held: Temp| {
+                let state = &self.temps[held.index()];
+                (state.next_use - self.now) * if state.place.is_some() { CLEAN_BONUS } else { 1 }
+            };
+            let rank = |&number: &usize| (!pinned.contains(&banks[number]), banks[number].map(distance));
+            (0..banks.len()).max_by_key(rank).expect("there are banks of each class in use")
+        });
+        self.evict(class, number);
+        self.banks[class as usize][number] = Some(temp);
+        Bank { class, number: number as u8, shared: false }
+    }
+
+    fn evict(&mut self, class: Class, number: usize) {
+        if let Some(held) = self.banks[class as usize][number].take() {
+            self.in_memory(held);
+            self.temps[held.index()].bank = None;
+        }
+    }
+
+    fn evict_all(&mut self) {
+        for class in [Class::Vector, Class::Mask] {
+            (0..self.banks[class as usize].len()).for_each(|number| self.evict(class, number));
+        }
+    }
+
+    /// Moves past an instruction, and frees what it was the last to use.
+    fn pass(&mut self, inst: Inst, later: [u32; 4]) {
+        self.advance(inst, later).into_iter().flatten().for_each(|temp| self.free_slot(temp));
+    }
+
+    /// Frees the banks of the operands that have no later use, and returns those operands.
+    fn advance(&mut self, inst: Inst, later: [u32; 4]) -> [Option<Temp>; 4] {
+        std::array::from_fn(|at| {
+            let temp = inst.operands[at]?;
+            let state = &mut self.temps[temp.index()];
+            state.next_use = later[at];
+            if let Some(bank) = state.bank.take_if(|_| later[at] == NEVER) {
+                self.banks[bank.class as usize][usize::from(bank.number)] = None;
+            }
+            (later[at] == NEVER).then_some(temp)
+        })
+    }
+
+    fn free_slot(&mut self, temp: Temp) {
+        let state = &mut self.temps[temp.index()];
+        if let (Some(Place::Spill(slot)), Some(given_at)) = (state.place, state.given_at.take())
+            && given_at >= self.repeating_from
+        {
+            self.free_spills.push(slot);
+        }
+    }
+}

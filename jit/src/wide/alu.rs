@@ -1,0 +1,131 @@
+//! Each arithmetic op as vector instructions.
+
+use matbake_ir::domain::{FLUSH_BELOW, GREATEST_I32, LARGEST, LEAST_I32};
+use matbake_ir::{Alu, Step};
+
+use super::Isa;
+use super::lower::Lowering;
+use super::opcode::Opcode;
+use super::routine::{Routine, Temp};
+
+const SIGN: u32 = 0x8000_0000;
+
+impl Lowering<'_> {
+    pub fn alu(&mut self, alu: Alu, step: &Step) -> Temp {
+        let result = self.unclosed(alu, step);
+        let (code, guards) = (&mut self.code, step.guards);
+        let large = guards.flush.then(|| {
+            let never_negative = step.range.bounds().is_some_and(|(least, _)| least >= 0.0);
+            let magnitude = if never_negative { result } else { code.with_int(Opcode::And, result, !SIGN) };
+            code.with_float(Opcode::AtLeast, magnitude, FLUSH_BELOW)
+        });
+        match (large, guards.clamp) {
+            (None, false) => result,
+            (Some(large), false) => code.keep(large, result),
+            (None, true) if code.isa == Isa::Avx512 => code.with_float(Opcode::LimitMagnitude, result, LARGEST),
+            (None, true) => code.clamp(result, -LARGEST, LARGEST),
+            (Some(large), true) if code.isa == Isa::Avx512 => {
+                let largest = code.float(LARGEST);
+                code.compute_where(large, Opcode::LimitMagnitude, &[result, largest])
+            }
+            (Some(large), true) => {
+                let limited = code.clamp(result, -LARGEST, LARGEST);
+                code.keep(large, limited)
+            }
+        }
+    }
+
+    /// The op with its operand's guard, but neither flushed nor clamped.
+    fn unclosed(&mut self, alu: Alu, step: &Step) -> Temp {
+        let args = step.args();
+        let last = self.constant(args[args.len() - 1]);
+        let a = self.operand(args[0]);
+        match (alu, last) {
+            (Alu::Shl, Some(by)) => return self.code.compute(Opcode::ShiftLeft(by as u8), &[a]),
+            (Alu::Shr, Some(by)) => return self.code.compute(Opcode::ShiftRight(by as u8), &[a]),
+            (Alu::Select | Alu::ISelect, Some(0)) => {
+                let on = self.operand(args[1]);
+                return self.code.keep(a, on);
+            }
+            _ => {}
+        }
+        let [b, c] = [1, 2].map(|at| args.get(at).map_or(a, |&arg| self.operand(arg)));
+        let (code, guarded) = (&mut self.code, step.guards.operand);
+        match alu {
+            Alu::Add => code.compute(Opcode::Add, &[a, b]),
+            Alu::Sub => code.compute(Opcode::Sub, &[a, b]),
+            Alu::Mul => code.compute(Opcode::Mul, &[a, b]),
+            Alu::Div if guarded => {
+                let defined = code.with_float(Opcode::Unequal, b, 0.0);
+                code.compute_where(defined, Opcode::Div, &[a, b])
+            }
+            Alu::Div => code.compute(Opcode::Div, &[a, b]),
+            Alu::Sqrt => {
+                let a = if guarded { code.with_float(Opcode::Max, a, 0.0) } else { a };
+                code.compute(Opcode::Sqrt, &[a])
+            }
+            Alu::Floor => code.compute(Opcode::Floor, &[a]),
+            Alu::Abs => code.with_int(Opcode::And, a, !SIGN),
+            Alu::Neg => code.with_int(Opcode::Xor, a, SIGN),
+            Alu::Min => code.compute(Opcode::Min, &[a, b]),
+            Alu::Max => code.compute(Opcode::Max, &[a, b]),
+            Alu::Lt => code.compute(Opcode::Less, &[a, b]),
+            Alu::Le => code.compute(Opcode::AtMost, &[a, b]),
+            Alu::Eq => code.compute(Opcode::Equal, &[a, b]),
+            Alu::Select | Alu::ISelect => code.select(a, b, c),
+            Alu::IAdd => code.compute(Opcode::IAdd, &[a, b]),
+            Alu::ISub => code.compute(Opcode::ISub, &[a, b]),
+            Alu::IMul => code.compute(Opcode::IMul, &[a, b]),
+            Alu::And => code.compute(Opcode::And, &[a, b]),
+            Alu::Or => code.compute(Opcode::Or, &[a, b]),
+            Alu::Xor => code.compute(Opcode::Xor, &[a, b]),
+            Alu::Shl | Alu::Shr => unreachable!("the verifier lets only a constant be a shift"),
+            Alu::UMin => code.compute(Opcode::UMin, &[a, b]),
+            Alu::ULt if code.isa == Isa::Avx512 => code.compute(Opcode::UnsignedLess, &[a, b]),
+            Alu::ULt => {
+                let [a, b] = [a, b].map(|unsigned| code.with_int(Opcode::Xor, unsigned, SIGN));
+                code.compute(Opcode::SignedGreater, &[b, a])
+            }
+            Alu::IEq => code.compute(Opcode::IEqual, &[a, b]),
+            Alu::Both => code.compute(Opcode::MaskAnd, &[a, b]),
+            Alu::Either => code.compute(Opcode::MaskOr, &[a, b]),
+            Alu::Not if code.isa == Isa::Avx512 => code.compute(Opcode::MaskNot, &[a]),
+            Alu::Not => code.with_int(Opcode::Xor, a, u32::MAX),
+            Alu::ToI32 => {
+                let a = if guarded { code.clamp(a, LEAST_I32, GREATEST_I32) } else { a };
+                code.compute(Opcode::ToInt, &[a])
+            }
+            Alu::FromI32 => code.compute(Opcode::FromInt, &[a]),
+            Alu::FromU32 => code.float_of_unsigned(a),
+            Alu::Bits if guarded => code.with_float(Opcode::Add, a, 0.0),
+            Alu::FromBits if guarded => code.admit(a),
+            Alu::Bits | Alu::FromBits => a,
+        }
+    }
+}
+
+impl Routine {
+    fn clamp(&mut self, x: Temp, lo: f32, hi: f32) -> Temp {
+        let capped = self.with_float(Opcode::Min, x, hi);
+        self.with_float(Opcode::Max, capped, lo)
+    }
+
+    fn float_of_unsigned(&mut self, a: Temp) -> Temp {
+        if self.isa == Isa::Avx512 {
+            return self.compute(Opcode::FromUnsigned, &[a]);
+        }
+        // Each half converts exactly, so the sum is the only rounding.
+        let halves = [self.compute(Opcode::ShiftRight(16), &[a]), self.with_int(Opcode::And, a, 0xffff)];
+        let [upper, lower] = halves.map(|half| self.compute(Opcode::FromInt, &[half]));
+        let upper = self.with_float(Opcode::Mul, upper, 65536.0);
+        self.compute(Opcode::Add, &[upper, lower])
+    }
+
+    /// Flushes and clamps any bits, without computing on them as a float.
+    fn admit(&mut self, bits: Temp) -> Temp {
+        let (sign, magnitude) = (self.with_int(Opcode::And, bits, SIGN), self.with_int(Opcode::And, bits, !SIGN));
+        let large = self.with_int(Opcode::SignedGreater, magnitude, FLUSH_BELOW.to_bits() - 1);
+        let limited = self.with_int(Opcode::UMin, magnitude, LARGEST.to_bits());
+        self.compute_where(large, Opcode::Or, &[limited, sign])
+    }
+}

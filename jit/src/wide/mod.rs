@@ -1,0 +1,145 @@
+//! The wide generator: AVX2 or AVX-512 code for each loop of a plan, written directly.
+//!
+//! A loop is lowered to a [`routine`] of vector instructions on temporaries. One walk over that
+//! chooses registers and encodes each instruction, once for each of the vectors that are computed
+//! side by side to hide latency.
+
+mod addresses;
+mod allocate;
+mod alu;
+mod assembler;
+mod frame;
+mod lower;
+mod opcode;
+mod reads;
+mod routine;
+#[cfg(all(test, target_arch = "x86_64"))]
+mod tests;
+
+use matbake_ir::cpu::{Block, LANES};
+use matbake_ir::{Backend, BackendError, Executable, Parallelism, Verified};
+
+use self::assembler::{Assembler, Shape};
+use crate::code::{Convention, Function};
+use crate::plan::{Loop, Plan, Tuning};
+use crate::{Generator, Listing};
+
+/// An instruction has up to three operands, which may all need registers beside its result's.
+const FEWEST_BANKS: usize = 4;
+/// The mask registers that can be predicates.
+const MASK_REGISTERS: usize = 7;
+
+/// An x86-64 vector instruction set.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Isa {
+    /// Eight lanes.
+    Avx2,
+    /// Sixteen lanes, with the F and DQ extensions.
+    Avx512,
+}
+
+impl Isa {
+    /// The widest that this processor runs.
+    pub fn widest() -> Option<Self> {
+        [Self::Avx512, Self::Avx2].into_iter().find(|isa| isa.is_supported())
+    }
+
+    /// Whether this processor runs it.
+    pub fn is_supported(self) -> bool {
+        #[cfg(all(target_arch = "x86_64", target_pointer_width = "64"))]
+        return match self {
+            Self::Avx2 => is_x86_feature_detected!("avx2"),
+            Self::Avx512 => is_x86_feature_detected!("avx512f") && is_x86_feature_detected!("avx512dq"),
+        };
+        #[cfg(not(all(target_arch = "x86_64", target_pointer_width = "64")))]
+        false
+    }
+
+    const fn lanes(self) -> usize {
+        match self {
+            Self::Avx2 => 8,
+            Self::Avx512 => 16,
+        }
+    }
+
+    const fn registers(self) -> usize {
+        2 * self.lanes()
+    }
+}
+
+/// The backend that writes AVX2 or AVX-512 code itself.
+#[derive(Clone, Copy, Debug)]
+pub struct Wide {
+    isa: Isa,
+    convention: Convention,
+    tuning: Tuning,
+    most_banks: usize,
+}
+
+impl Wide {
+    /// The backend for an instruction set. It compiles only where that [is supported](Isa::is_supported).
+    pub fn new(isa: Isa) -> Self {
+        let convention = if cfg!(windows) { Convention::Windows } else { Convention::SystemV };
+        Self { isa, convention, tuning: Tuning::wide(), most_banks: usize::MAX }
+    }
+
+    /// With tiny tiles, loops and tables and few registers, so that small test programs meet every boundary.
+    #[must_use]
+    pub fn starved(self) -> Self {
+        Self { tuning: Tuning::STARVED_WIDE, most_banks: FEWEST_BANKS, ..self }
+    }
+
+    /// With code that is called as on Windows if this is another system, and the other way round.
+    #[must_use]
+    pub fn with_foreign_convention(self) -> Self {
+        Self { convention: if cfg!(windows) { Convention::SystemV } else { Convention::Windows }, ..self }
+    }
+
+    /// Prints the plan, or for any other listing the machine instructions.
+    pub fn explain(&self, program: &Verified, listing: Listing) -> Result<String, BackendError> {
+        crate::explain(program, self.tuning, listing, |plan, body| {
+            let mut text = String::new();
+            self.assemble(plan, body, Some(&mut text)).map(|_| text)
+        })
+    }
+
+    fn assemble(&self, plan: &Plan, body: &Loop, listing: Option<&mut String>) -> Result<Function, BackendError> {
+        let routine = lower::routine(self.isa, plan, body)?;
+        let parts = plan.parts(body, self.isa.lanes());
+        let shape = Shape { isa: self.isa, parts, stride: plan.stride(), size: plan.kernel().size };
+        let banks = [self.isa.registers(), MASK_REGISTERS].map(|registers| self.most_banks.min(registers / parts));
+
+        let mut assembler = Assembler::new(shape, listing);
+        let spills = assembler.function(self.convention, |assembler| allocate::allocate(&routine, banks, assembler));
+        let mut constants = vec![Block::splat(0); routine.constants.len().div_ceil(LANES)];
+        Block::lanes_mut(&mut constants)[..routine.constants.len()].copy_from_slice(&routine.constants);
+        Ok(Function { bytes: assembler.finish()?, constants, spill_words: spills as usize * shape.step() })
+    }
+}
+
+impl Generator for Wide {
+    fn convention(&self) -> Convention {
+        self.convention
+    }
+
+    fn function(&self, plan: &Plan, body: &Loop) -> Result<Function, BackendError> {
+        self.assemble(plan, body, None)
+    }
+}
+
+impl Backend for Wide {
+    fn name(&self) -> &str {
+        match self.isa {
+            Isa::Avx2 => "avx2",
+            Isa::Avx512 => "avx512",
+        }
+    }
+
+    fn compile(&self, program: &Verified, parallelism: Parallelism) -> Result<Box<dyn Executable>, BackendError> {
+        if !self.isa.is_supported() {
+            let name = if self.isa == Isa::Avx2 { "AVX2" } else { "AVX-512" };
+            return Err(BackendError::Unavailable(format!("this processor has no {name}")));
+        }
+        crate::compile(program, self.tuning, self, parallelism)
+    }
+}

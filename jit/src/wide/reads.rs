@@ -1,0 +1,151 @@
+//! Reads of tables and planes. Every index is limited here, so no fault in the range analysis can
+//! become a stray read.
+//!
+//! No gather instruction is used: on AMD's cores, and on Intel's with the microcode against gather
+//! data sampling, loading four words for each lane and transposing them is quicker than gathering
+//! one. The other three words are often wanted too.
+
+use matbake_ir::cpu::Plane;
+use matbake_ir::{Alu, Op, PlaneId, Step, TableId, Value};
+use rustc_hash::FxHashMap;
+
+use super::Isa;
+use super::lower::{Field, Lowering};
+use super::opcode::Opcode;
+use super::routine::{Action, Class, Place, Shift, Source, Temp};
+use crate::plan::{Loop, Plan};
+
+/// The words that are loaded for each lane.
+const QUAD: usize = 4;
+
+/// The tables that one loop reads.
+pub(super) struct Tables {
+    /// Those of one length that are read at one index, in the order of their use.
+    together: FxHashMap<(Value, usize), Vec<TableId>>,
+    /// Where these tables are among the constants, entry by entry.
+    written: FxHashMap<Vec<TableId>, u32>,
+}
+
+impl Tables {
+    pub fn new(plan: &Plan, body: &Loop) -> Self {
+        let mut together: FxHashMap<_, Vec<TableId>> = FxHashMap::default();
+        for step in body.values.iter().map(|&value| plan.kernel().step(value)) {
+            if let Op::Lookup(id) = step.op() {
+                let length = plan.program.tables()[id.index()].entries.len();
+                together.entry((step.args()[0], length)).or_default().push(id);
+            }
+        }
+        Self { together, written: FxHashMap::default() }
+    }
+}
+
+impl Lowering<'_> {
+    pub fn lookup(&mut self, id: TableId, index: Value) -> Temp {
+        let length = self.plan.program.tables()[id.index()].entries.len();
+        let together = &self.tables.together[&(index, length)];
+        let place = together.iter().position(|&other| other == id).unwrap_or_default();
+        let mut quad = together[place / QUAD * QUAD..].iter().copied().take(QUAD).collect::<Vec<_>>();
+        let limited = self.limited(index, length as u32);
+
+        // Permutes cost as much for each table again, and a quad the same for up to four.
+        let permutes = length.div_ceil(self.code.isa.permuted_entries());
+        if permutes <= 2 || permutes * quad.len() <= QUAD {
+            let start = self.written(vec![id]);
+            return self.permuted(start, 0..length, limited);
+        }
+        quad.resize(QUAD, id);
+        let (start, offsets) =
+            (self.written(quad), self.code.compute(Opcode::ShiftLeft(QUAD.ilog2() as u8), &[limited]));
+        self.word_of_quad(Source::Constants(start), offsets, place % QUAD)
+    }
+
+    /// Where the constants have the first entry of each of these tables, then the second, and so on.
+    fn written(&mut self, ids: Vec<TableId>) -> u32 {
+        let tables: Vec<&[u32]> = ids.iter().map(|id| &*self.plan.program.tables()[id.index()].entries).collect();
+        *self.tables.written.entry(ids).or_insert_with(|| {
+            let start = self.code.add_vectors(std::iter::repeat_n(0, tables.len() * tables[0].len()));
+            for (column, table) in tables.iter().enumerate() {
+                let words = self.code.constants[start as usize + column..].iter_mut().step_by(tables.len());
+                words.zip(*table).for_each(|(word, &entry)| *word = entry);
+            }
+            start
+        })
+    }
+
+    /// The entry at each index that lies in `entries`. A permute ignores an index's higher bits.
+    fn permuted(&mut self, start: u32, entries: std::ops::Range<usize>, index: Temp) -> Temp {
+        let (code, lanes) = (&mut self.code, self.code.isa.lanes());
+        if entries.len() > code.isa.permuted_entries() {
+            let middle = entries.start + entries.len().next_power_of_two() / 2;
+            let [off, on] = [entries.start..middle, middle..entries.end].map(|half| self.permuted(start, half, index));
+            let upper = self.code.with_int(Opcode::SignedGreater, index, middle as u32 - 1);
+            return self.code.select(upper, on, off);
+        }
+        let first = code.in_memory(Class::Vector, Place::Vector(start + entries.start as u32));
+        if entries.len() <= lanes {
+            return code.compute(Opcode::Permute, &[index, first]);
+        }
+        let second = code.in_memory(Class::Vector, Place::Vector(start + (entries.start + lanes) as u32));
+        code.compute(Opcode::PermuteTwo, &[first, index, second])
+    }
+
+    /// For each lane, the word that lies `word` after the lane's offset.
+    fn word_of_quad(&mut self, source: Source, offsets: Temp, word: usize) -> Temp {
+        let pairs = [0, 2].map(|first| {
+            let quads = [first, first + 1].map(|lane| self.code.give(Action::Collect(source, lane), &[offsets], None));
+            self.code.compute(Opcode::Zip { upper: word >= 2 }, &quads)
+        });
+        self.code.compute(Opcode::ZipPairs { upper: word % 2 == 1 }, &pairs)
+    }
+
+    pub fn load(&mut self, plane: PlaneId, step: &Step) -> Temp {
+        let (kernel, size) = (self.plan.kernel(), self.plan.program.planes()[plane.index()].size);
+        let (source, [x, y]) = (self.plan.source(plane) as u32, [step.args()[0], step.args()[1]]);
+        let row = self.limited(y, size.height);
+        let row = self.code.with_int(Opcode::IMul, row, size.width + Plane::PADDING as u32);
+        if self.plan.reads_along_a_row(step) {
+            return self.code.give(Action::ReadRow(source), &[row], None);
+        }
+        // The padding of a row carries on round the wrap.
+        let (x, word) = self.column_before(kernel.step(x), size.width).map_or((x, 0), |before| (before, 1));
+        let column = self.limited(x, size.width);
+        let offsets = self.code.compute(Opcode::IAdd, &[row, column]);
+        self.word_of_quad(Source::Plane(source), offsets, word)
+    }
+
+    /// `x`, if this is `x + 1` where that is below `width` and otherwise 0, as in a bilinear sample.
+    fn column_before(&self, wrapped: &Step, width: u32) -> Option<Value> {
+        let kernel = self.plan.kernel();
+        let with_constant = |step: &Step, alu: Alu, bits: u32| {
+            (step.op() == Op::Alu(alu) && self.constant(*step.args().last()?) == Some(bits)).then(|| step.args()[0])
+        };
+        let inside = with_constant(wrapped, Alu::ISelect, 0)?;
+        let after = with_constant(kernel.step(inside), Alu::ULt, width).filter(|&after| after == wrapped.args()[1])?;
+        with_constant(kernel.step(after), Alu::IAdd, 1).filter(|&before| self.is_at_hand(before))
+    }
+
+    pub fn tap(&mut self, plane: PlaneId, step: &Step) -> Temp {
+        let size = self.plan.kernel().size;
+        let axes = [(step.args()[0], size.width, 1), (step.args()[1], size.height, size.width + Plane::PADDING as u32)];
+        let shifts = axes.map(|(value, side, factor)| match self.constant(value) {
+            Some(offset) => Shift::Fixed(offset.min(side - 1) * factor),
+            None => Shift::Round(self.field(Field { value, most: side - 1, factor })),
+        });
+        self.code.give(Action::Tap(self.plan.source(plane) as u32, shifts), &[], None)
+    }
+
+    fn limited(&mut self, index: Value, count: u32) -> Temp {
+        let index = self.operand(index);
+        self.code.with_int(Opcode::UMin, index, count - 1)
+    }
+}
+
+impl Isa {
+    /// The entries that one permute chooses among.
+    fn permuted_entries(self) -> usize {
+        match self {
+            Self::Avx2 => self.lanes(),
+            Self::Avx512 => 2 * self.lanes(),
+        }
+    }
+}

@@ -1,0 +1,227 @@
+//! One loop as a list of vector instructions on temporaries, before registers are chosen.
+
+use rustc_hash::FxHashMap;
+
+use super::Isa;
+use super::opcode::Opcode;
+
+/// A vector or a mask. It is given by one instruction, or is in memory from the start.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Temp(pub u32);
+
+impl Temp {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// The registers that a temporary can be in. AVX2 keeps its masks in vectors.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Class {
+    Vector,
+    Mask,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Place {
+    Strip(u32),
+    Column(u32),
+    Spill(u32),
+    /// One word of the row's table, for all lanes.
+    Row(u32),
+    /// One word of this round's record, for all lanes.
+    Round(u32),
+    /// The constant word at this offset, for all lanes.
+    Word(u32),
+    /// The constant vector at this offset.
+    Vector(u32),
+}
+
+impl Place {
+    /// Whether all parts of a step read the same thing.
+    pub fn is_shared(self) -> bool {
+        !matches!(self, Self::Strip(_) | Self::Column(_) | Self::Spill(_))
+    }
+
+    pub fn is_broadcast(self) -> bool {
+        matches!(self, Self::Row(_) | Self::Round(_) | Self::Word(_))
+    }
+}
+
+/// What a read counts its words from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Source {
+    /// This offset among the constants.
+    Constants(u32),
+    /// The plane with this place among the sources.
+    Plane(u32),
+}
+
+/// How many words a tap moves along one axis.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Shift {
+    Fixed(u32),
+    /// As many as this word of the round's record says.
+    Round(u32),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Action {
+    Compute(Opcode),
+    Store(Place),
+    /// Fills each four lanes with four consecutive words, from the offset that the operand has in
+    /// this one of those lanes.
+    Collect(Source, u8),
+    /// Reads a plane at the texel's own column, in the row whose offset is in every lane.
+    ReadRow(u32),
+    Tap(u32, [Shift; 2]),
+    /// Opens one of the program's loops, by its place in [`Routine::rounds`].
+    Repeat(u32),
+    EndRepeat(u32),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Inst {
+    pub action: Action,
+    /// Up to three operands, and last the AVX-512 mask outside which the result is 0.
+    pub operands: [Option<Temp>; 4],
+}
+
+pub(super) const PREDICATE: usize = 3;
+
+/// Where the records of a loop's rounds are among the constants.
+#[derive(Clone, Copy)]
+pub(super) struct Rounds {
+    pub first: u32,
+    pub end: u32,
+    pub words_each: u32,
+}
+
+pub(super) struct Routine {
+    pub isa: Isa,
+    pub insts: Vec<(Inst, Option<Temp>)>,
+    /// Each temporary's class, and its place if it is in memory from the start.
+    pub temps: Vec<(Class, Option<Place>)>,
+    pub constants: Vec<u32>,
+    pub rounds: Vec<Rounds>,
+    /// The first spill slots hold the values that loops carry.
+    pub carries: u32,
+    shared: FxHashMap<Inst, Temp>,
+    splats: FxHashMap<(Class, u32), Temp>,
+}
+
+impl Routine {
+    pub fn new(isa: Isa, ops: usize) -> Self {
+        let (insts, temps) = (Vec::with_capacity(2 * ops), Vec::with_capacity(3 * ops));
+        let shared = FxHashMap::with_capacity_and_hasher(ops, Default::default());
+        let (constants, rounds, splats) = Default::default();
+        Self { isa, insts, temps, constants, rounds, carries: 0, shared, splats }
+    }
+
+    pub fn mask_class(&self) -> Class {
+        if self.isa == Isa::Avx512 { Class::Mask } else { Class::Vector }
+    }
+
+    fn temp(&mut self, class: Class, place: Option<Place>) -> Temp {
+        self.temps.push((class, place));
+        Temp(self.temps.len() as u32 - 1)
+    }
+
+    pub fn in_memory(&mut self, class: Class, place: Place) -> Temp {
+        self.temp(class, Some(place))
+    }
+
+    /// Appends whole vectors to the constants, and returns the offset of the first.
+    pub fn add_vectors(&mut self, words: impl IntoIterator<Item = u32>) -> u32 {
+        let start = self.constants.len().next_multiple_of(self.isa.lanes());
+        self.constants.resize(start, 0);
+        self.constants.extend(words);
+        self.constants.resize(self.constants.len().next_multiple_of(self.isa.lanes()), 0);
+        start as u32
+    }
+
+    pub fn splat(&mut self, class: Class, bits: u32) -> Temp {
+        if let Some(&known) = self.splats.get(&(class, bits)) {
+            return known;
+        }
+        // Only AVX-512 can broadcast an operand.
+        let place = if self.isa == Isa::Avx512 {
+            self.constants.push(bits);
+            Place::Word(self.constants.len() as u32 - 1)
+        } else {
+            Place::Vector(self.add_vectors([bits; Isa::Avx2.lanes()]))
+        };
+        let temp = self.in_memory(class, place);
+        self.splats.insert((class, bits), temp);
+        temp
+    }
+
+    pub fn int(&mut self, bits: u32) -> Temp {
+        self.splat(Class::Vector, bits)
+    }
+
+    pub fn float(&mut self, value: f32) -> Temp {
+        self.int(value.to_bits())
+    }
+
+    /// An instruction that gives a result. One that was given already is not repeated.
+    pub fn give(&mut self, action: Action, given: &[Temp], predicate: Option<Temp>) -> Temp {
+        let mut operands = std::array::from_fn(|at| given.get(at).copied());
+        operands[PREDICATE] = predicate;
+        let (inst, next) = (Inst { action, operands }, Temp(self.temps.len() as u32));
+        let temp = *self.shared.entry(inst).or_insert(next);
+        if temp == next {
+            let is_mask = matches!(action, Action::Compute(opcode) if opcode.gives_mask());
+            self.temp(if is_mask { self.mask_class() } else { Class::Vector }, None);
+            self.insts.push((inst, Some(temp)));
+        }
+        temp
+    }
+
+    pub fn compute(&mut self, opcode: Opcode, operands: &[Temp]) -> Temp {
+        self.give(Action::Compute(opcode), operands, None)
+    }
+
+    pub fn with_int(&mut self, opcode: Opcode, a: Temp, bits: u32) -> Temp {
+        let b = self.int(bits);
+        self.compute(opcode, &[a, b])
+    }
+
+    pub fn with_float(&mut self, opcode: Opcode, a: Temp, b: f32) -> Temp {
+        self.with_int(opcode, a, b.to_bits())
+    }
+
+    /// The result where the mask is set, else 0.
+    pub fn compute_where(&mut self, mask: Temp, opcode: Opcode, operands: &[Temp]) -> Temp {
+        if self.isa == Isa::Avx512 {
+            return self.give(Action::Compute(opcode), operands, Some(mask));
+        }
+        let result = self.compute(opcode, operands);
+        self.keep(mask, result)
+    }
+
+    /// `x` where the mask is set, else 0.
+    pub fn keep(&mut self, mask: Temp, x: Temp) -> Temp {
+        match self.isa {
+            Isa::Avx2 => self.compute(Opcode::And, &[x, mask]),
+            Isa::Avx512 => self.give(Action::Compute(Opcode::And), &[x, x], Some(mask)),
+        }
+    }
+
+    pub fn select(&mut self, mask: Temp, on: Temp, off: Temp) -> Temp {
+        match self.isa {
+            Isa::Avx2 => self.compute(Opcode::Blend, &[off, on, mask]),
+            Isa::Avx512 => self.give(Action::Compute(Opcode::Blend), &[off, on], Some(mask)),
+        }
+    }
+
+    pub fn store(&mut self, place: Place, temp: Temp) {
+        self.insts.push((Inst { action: Action::Store(place), operands: [Some(temp), None, None, None] }, None));
+    }
+
+    /// Opens or closes a loop. No instruction is shared across it.
+    pub fn boundary(&mut self, action: Action) {
+        self.shared.clear();
+        self.insts.push((Inst { action, operands: [None; 4] }, None));
+    }
+}
