@@ -74,7 +74,7 @@ impl Lowering<'_> {
 
     /// The entry at each index that lies in `entries`. A permute ignores an index's higher bits.
     fn permuted(&mut self, start: u32, entries: std::ops::Range<usize>, index: Temp) -> Temp {
-        let (code, lanes) = (&mut self.code, self.code.isa.lanes());
+        let (lanes, code) = (self.code.isa.lanes(), &mut self.code);
         if entries.len() > code.isa.permuted_entries() {
             let middle = entries.start + entries.len().next_power_of_two() / 2;
             let [off, on] = [entries.start..middle, middle..entries.end].map(|half| self.permuted(start, half, index));
