@@ -52,5 +52,7 @@ pub(crate) fn mottling([u, v]: [u32; 2], layers: u32, persistence: f32, seed: u3
 
 /// Sand grains, within 0.17 of 0. A wave of a noise has finer detail than the noise's lattice.
 pub(crate) fn sand_grains(seed: u32) -> Expr {
-    (value([512, 512], 1, 0.5, seed) - 0.5) * 0.2 + (perlin([512, 512], 1, 0.5, seed + 1) * 3.0).sin() * 0.07
+    // Read on the diagonal, so that its grid does not add to that of other noises.
+    let grains = || value([512, 512], 1, 0.5, seed).warp(vec2(down(), across().invert()), 1.0);
+    (grains() - 0.5) * 0.28 + (grains() * 11.0).sin() * 0.03
 }

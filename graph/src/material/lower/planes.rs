@@ -21,6 +21,10 @@ pub(in crate::material) struct Planes<'b> {
 }
 
 impl<'b> Planes<'b> {
+    pub fn all(&self) -> &[PlanePlan] {
+        &self.plans
+    }
+
     pub fn add(&mut self, plan: PlanePlan) -> usize {
         self.plans.push(plan);
         self.filtered.push(Vec::new());
@@ -73,6 +77,13 @@ impl<'b> Planes<'b> {
         // A filter over this term can read the plane itself, and needs no copy.
         self.holding.insert((term, size), plane);
         term
+    }
+
+    /// The terms that planes hold, in the order of the planes.
+    pub fn held(&self) -> Vec<Term<'b>> {
+        let mut held: Vec<_> = self.holding.iter().map(|(&(term, _), &plane)| (plane, term)).collect();
+        held.sort_by_key(|&(plane, _)| plane);
+        held.into_iter().map(|(_, term)| term).collect()
     }
 
     /// The planes that the expression and the relief need, renumbered in all three.
