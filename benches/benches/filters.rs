@@ -9,10 +9,9 @@ use matbake::nodes::{
     OcclusionFromHeight,
 };
 use matbake::{Graph, MaterialGraph, Options, PbrOutput, Size};
-use matbake_benches::{best_times, ms, run};
+use matbake_benches::{best_times, run, widest};
+use matbake_ir::Executable;
 use matbake_ir::Parallelism::Inline;
-use matbake_ir::{Backend, Executable};
-use matbake_jit::Cranelift;
 
 const RADIUS: f32 = 0.05;
 const SIDES: [u32; 2] = [1024, 4096];
@@ -42,7 +41,7 @@ fn compiled(filter: Node, side: u32) -> Box<dyn Executable> {
     let mut options = Options::default();
     (options.size, options.only) = (Some(Size::new(side, side)), vec!["orm".to_owned()]);
     let program = matbake_bake::lower(&Graph::from(graph.build().expect("a valid graph")), &options);
-    Cranelift::default().compile(&program.expect("the graph lowers"), Inline).expect("the program compiles")
+    widest().compile(&program.expect("the graph lowers"), Inline).expect("the program compiles")
 }
 
 fn main() {
@@ -52,7 +51,7 @@ fn main() {
     for (name, filter) in filters() {
         for (side, copy) in SIDES.into_iter().zip(&copies) {
             let filter = compiled(filter.clone(), side);
-            let [filter, copy] = best_times(ROUNDS, [&|| run(&*filter, Inline), &|| run(&**copy, Inline)]).map(ms);
+            let [filter, copy] = best_times(ROUNDS, [&|| run(&*filter, Inline), &|| run(&**copy, Inline)]);
             let per_texel = filter * 1e6 / f64::from(side * side);
             println!("| {name} | {side} | {filter:.1} | {copy:.1} | {:.1} | {per_texel:.1} |", filter / copy);
         }

@@ -1,15 +1,14 @@
-//! The GPU against Cranelift on all cores: run time, readback included, for a heavy graph.
+//! The GPU against the widest generator on all cores: run time, readback included, for a heavy graph.
 //!
 //! The side is 4096, or the number among the arguments. `MATBAKE_ADAPTER` picks the adapter.
 #![allow(clippy::print_stdout, reason = "the table is its result")]
 
 use std::time::Instant;
 
-use matbake_benches::{Workload, best_times, ms, run};
+use matbake_benches::{Workload, best_times, ms, run, widest};
 use matbake_gpu::{Gpu, GpuOptions};
 use matbake_ir::Parallelism::Pool;
 use matbake_ir::{Backend, BackendError};
-use matbake_jit::Cranelift;
 
 fn main() -> Result<(), BackendError> {
     // `cargo test --all-targets` runs this too, without the flag.
@@ -31,7 +30,8 @@ fn main() -> Result<(), BackendError> {
     println!("{adapter} ({}, {}), opened and tested in {:.0} ms\n", adapter.kind, adapter.driver, ms(start.elapsed()));
 
     println!(
-        "| work at {side}² | ops | GPU compile, ms | GPU run, ms | Cranelift on {cores} cores, ms | GPU against Cranelift |"
+        "| work at {side}² | ops | GPU compile, ms | GPU run, ms | {} on {cores} cores, ms | GPU against it |",
+        widest().name()
     );
     println!("|---|--:|--:|--:|--:|--:|");
     for workload in [Workload::heavy(), Workload::warped_noise(), Workload::garden_wall()] {
@@ -39,8 +39,8 @@ fn main() -> Result<(), BackendError> {
         let start = Instant::now();
         let on_gpu = gpu.compile(&program, Pool)?;
         let compiling = ms(start.elapsed());
-        let on_cpu = Cranelift::default().compile(&program, Pool)?;
-        let [gpu_time, cpu_time] = best_times(3, [&|| run(&*on_gpu, Pool), &|| run(&*on_cpu, Pool)]).map(ms);
+        let on_cpu = widest().compile(&program, Pool)?;
+        let [gpu_time, cpu_time] = best_times(3, [&|| run(&*on_gpu, Pool), &|| run(&*on_cpu, Pool)]);
         let (name, ops) = (workload.name, program.program().ops());
         println!("| {name} | {ops} | {compiling:.0} | {gpu_time:.1} | {cpu_time:.1} | {:.2}× |", cpu_time / gpu_time);
     }

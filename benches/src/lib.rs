@@ -1,5 +1,8 @@
 //! What the benchmarks share: their graphs, and the pieces of work that they time.
 
+#[cfg(feature = "peers")]
+pub mod peers;
+
 use std::fs::File;
 use std::hint::black_box;
 use std::num::NonZeroUsize;
@@ -8,7 +11,9 @@ use std::time::{Duration, Instant};
 
 use matbake::nodes::{Noise, Voronoi};
 use matbake::{Backend, Baker, Graph, GraphFile, Input, MaterialGraph, Options, PbrOutput, Resources, Size};
+use matbake_interp::Interpreter;
 use matbake_ir::{Band, Executable, Parallelism, Sink, Verified};
+use matbake_jit::{Cranelift, Isa, Wide};
 use serde_json::{Value, json};
 
 /// A graph to measure.
@@ -120,17 +125,36 @@ impl Workload {
         ]
     }
 
+    /// Its graph.
+    pub fn graph(&self) -> Graph {
+        Graph::from_json(&self.text).expect("a valid graph")
+    }
+
     /// Its program at this size.
     pub fn program(&self, side: u32) -> Verified {
-        matbake_bake::lower(&Graph::from_json(&self.text).expect("a valid graph"), &square(side))
-            .expect("the graph lowers")
+        matbake_bake::lower(&self.graph(), &square(side)).expect("the graph lowers")
     }
 }
 
-fn square(side: u32) -> Options {
+/// The options of a square bake.
+pub fn square(side: u32) -> Options {
     let mut options = Options::default();
     options.size = Some(Size::new(side, side));
     options
+}
+
+/// The backends that this processor runs, from the interpreter to the widest.
+pub fn processor_backends() -> Vec<(Backend, Box<dyn matbake_ir::Backend>)> {
+    let mut all: Vec<(Backend, Box<dyn matbake_ir::Backend>)> =
+        vec![(Backend::Interp, Box::new(Interpreter)), (Backend::Cranelift, Box::new(Cranelift::default()))];
+    let wide = [(Backend::Avx2, Isa::Avx2), (Backend::Avx512, Isa::Avx512)].into_iter();
+    all.extend(wide.filter(|(_, isa)| isa.is_supported()).map(|(choice, isa)| (choice, Box::new(Wide::new(isa)) as _)));
+    all
+}
+
+/// The generator with the widest vectors that this processor runs.
+pub fn widest() -> Box<dyn matbake_ir::Backend> {
+    processor_backends().pop().expect("there are backends").1
 }
 
 /// A baker with a backend and a thread count of its own.
@@ -154,22 +178,31 @@ pub fn run(executable: &dyn Executable, parallelism: Parallelism) {
 
 /// Everything from a document's text to its PNG files in `folder`.
 pub fn graph_to_file(baker: &Baker, text: &str, side: u32, folder: &Path) {
-    let graph = Graph::from_json(text).expect("a valid graph");
-    let bake = baker.prepare(&graph, &square(side)).expect("the graph lowers");
+    write_files(baker, &Graph::from_json(text).expect("a valid graph"), side, folder);
+}
+
+/// Everything from a graph to its PNG files in `folder`.
+pub fn write_files(baker: &Baker, graph: &Graph, side: u32, folder: &Path) {
+    let bake = baker.prepare(graph, &square(side)).expect("the graph lowers");
     bake.write_files(|map| File::create(folder.join(format!("{map}.png")))).expect("the graph bakes");
 }
 
-/// The best time of each piece of work. They take turns, so that a busy spell slows them alike.
-pub fn best_times<const N: usize>(rounds: usize, works: [&dyn Fn(); N]) -> [Duration; N] {
-    let mut best = [Duration::MAX; N];
-    for _ in 0..rounds {
-        for (best, work) in best.iter_mut().zip(works) {
-            let start = Instant::now();
-            work();
-            *best = start.elapsed().min(*best);
-        }
+/// The best time, in milliseconds, of `work` for each number below `count`. They take turns, so
+/// that a busy spell slows them alike.
+pub fn best_of_each(rounds: usize, count: usize, work: impl Fn(usize)) -> Vec<f64> {
+    let mut best = vec![f64::MAX; count];
+    for number in (0..count).cycle().take(rounds * count) {
+        let start = Instant::now();
+        work(number);
+        best[number] = ms(start.elapsed()).min(best[number]);
     }
     best
+}
+
+/// [`best_of_each`] of these pieces of work.
+pub fn best_times<const N: usize>(rounds: usize, works: [&dyn Fn(); N]) -> [f64; N] {
+    let best = best_of_each(rounds, N, |number| works[number]());
+    std::array::from_fn(|number| best[number])
 }
 
 /// A time in milliseconds.

@@ -4,6 +4,7 @@
 //! each of the plan's loops into vector code: Cranelift, 128 bits wide on any processor, or the wide
 //! one, for AVX2 and AVX-512. All of matbake's `unsafe` is in `code.rs` and `driver.rs`.
 
+mod cells;
 mod code;
 mod cranelift;
 mod driver;
@@ -13,7 +14,7 @@ mod wide;
 use std::fmt::Write;
 
 use matbake_ir::cpu::Runner;
-use matbake_ir::{BackendError, Executable, Parallelism, Verified};
+use matbake_ir::{Backend, BackendError, Collector, Executable, Parallelism, Verified};
 
 use self::code::{Convention, Function};
 pub use self::cranelift::Cranelift;
@@ -51,8 +52,17 @@ fn compile(
     generator: &dyn Generator,
     parallelism: Parallelism,
 ) -> Result<Box<dyn Executable>, BackendError> {
-    let compile = |pass: usize| CompiledPass::new(Plan::new(program, pass, tuning), generator, parallelism);
-    Ok(Box::new(Runner::new(program, compile)?))
+    let compile = |program: &Verified| {
+        let passes: Vec<usize> = (0..program.kernels().len()).collect();
+        let compile = |&pass: &usize| CompiledPass::new(Plan::new(program, pass, tuning), generator, parallelism);
+        let mut compiled = parallelism.map(&passes, compile).into_iter();
+        Runner::new(program, |_| compiled.next().expect("each pass was compiled"))
+    };
+    let evaluate = |program: &Verified| {
+        let collector = Collector::new(program);
+        compile(program)?.run(&[], &collector, parallelism).map(|()| collector.into_outputs())
+    };
+    Ok(Box::new(compile(&cells::tabulated(program, tuning.tables, &evaluate)?)?))
 }
 
 /// The plans, or what `print` makes of each loop.
@@ -62,8 +72,10 @@ fn explain(
     listing: Listing,
     print: impl Fn(&Plan, &Loop) -> Result<String, BackendError>,
 ) -> Result<String, BackendError> {
-    let mut text = String::new();
-    for (pass, plan) in plans(program, tuning).enumerate() {
+    // The backend that is explained may not run here.
+    let evaluate = |program: &Verified| Cranelift::default().evaluate(program, Parallelism::Inline);
+    let (program, mut text) = (cells::tabulated(program, tuning.tables, &evaluate)?, String::new());
+    for (pass, plan) in plans(&program, tuning).enumerate() {
         if listing == Listing::Plan {
             let _ = write!(text, "pass {pass}: {plan}");
             continue;

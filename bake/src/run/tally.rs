@@ -32,8 +32,20 @@ impl Tally {
     }
 
     pub fn add(&self, band: u32, texels: &[u32]) {
-        let parts =
-            texels.iter().map(|&bits| f32::from_bits(bits)).map(|x| Part { least: x, greatest: x, sum: x.into() });
+        // Separate running figures vectorise, where one would wait on each addition.
+        const LANES: usize = 8;
+        let (mut least, mut greatest, mut sum) =
+            ([Part::EMPTY.least; LANES], [Part::EMPTY.greatest; LANES], [0.0; LANES]);
+        let mut take = |lane: usize, bits: u32| {
+            let x = f32::from_bits(bits);
+            least[lane] = if x < least[lane] { x } else { least[lane] };
+            greatest[lane] = if x > greatest[lane] { x } else { greatest[lane] };
+            sum[lane] += f64::from(x);
+        };
+        let (whole, rest) = texels.as_chunks::<LANES>();
+        whole.iter().for_each(|chunk| (0..LANES).for_each(|lane| take(lane, chunk[lane])));
+        rest.iter().enumerate().for_each(|(lane, &bits)| take(lane, bits));
+        let parts = (0..LANES).map(|lane| Part { least: least[lane], greatest: greatest[lane], sum: sum[lane] });
         self.bands[band as usize].get_or_init(|| parts.fold(Part::EMPTY, Part::and));
     }
 

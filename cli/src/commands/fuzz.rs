@@ -8,7 +8,7 @@ use matbake_ir::Backend;
 use serde_json::{Value, json};
 
 use super::report_path;
-use crate::args::{BackendName, FuzzArgs};
+use crate::args::FuzzArgs;
 use crate::failure::Failure;
 use crate::journal::Journal;
 use crate::staging::Staging;

@@ -2,6 +2,7 @@
 
 mod plane;
 mod runner;
+mod words;
 
 pub use plane::{Plane, Rows};
 pub use runner::{BandKernel, Runner};

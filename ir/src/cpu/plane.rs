@@ -1,5 +1,6 @@
 //! Planes in host memory, and the rows that a kernel writes.
 
+use super::words::Words;
 use crate::{BackendError, PlaneId, Size, Type, domain};
 
 /// A plane's texels. Each row is followed by [`Plane::PADDING`] texels that carry on round the
@@ -7,7 +8,7 @@ use crate::{BackendError, PlaneId, Size, Type, domain};
 #[derive(Debug)]
 pub struct Plane {
     size: Size,
-    texels: Vec<u32>,
+    texels: Words,
 }
 
 impl Plane {
@@ -15,20 +16,18 @@ impl Plane {
     pub const PADDING: usize = 64;
 
     pub(super) fn new(size: Size) -> Result<Self, BackendError> {
-        let texels = bytemuck::allocation::try_zeroed_vec(Self::bytes(size) as usize / 4);
-        let texels = texels.map_err(|()| BackendError::Failed(format!("out of memory for a plane of {size}")))?;
+        let texels = Words::new(Self::bytes(size) as usize / 4);
+        let texels = texels.ok_or_else(|| BackendError::Failed(format!("out of memory for a plane of {size}")))?;
         Ok(Self { size, texels })
     }
 
-    /// A copy of an input's texels.
-    pub(super) fn padded(size: Size, texels: &[u32]) -> Result<Self, BackendError> {
-        let mut plane = Self::new(size)?;
-        let (width, stride) = (size.width as usize, plane.stride());
-        for (row, given) in plane.texels.chunks_exact_mut(stride).zip(texels.chunks_exact(width)) {
+    /// Copies an input's texels.
+    pub(super) fn fill(&mut self, texels: &[u32]) {
+        let (width, stride) = (self.size.width as usize, self.stride());
+        for (row, given) in self.texels.chunks_exact_mut(stride).zip(texels.chunks_exact(width)) {
             row[..width].copy_from_slice(given);
             pad(row, width);
         }
-        Ok(plane)
     }
 
     pub(super) fn bytes(size: Size) -> u64 {
@@ -97,9 +96,9 @@ impl Rows<'_> {
         let count = values.len().min(self.width - x);
         let (to, from) = (&mut self.texels[row * self.stride + x..][..count], &values[..count]);
         if self.ty == Type::F32 {
-            for (to, &from) in to.iter_mut().zip(from) {
-                *to = domain::stored_bits(f32::from_bits(from));
-            }
+            pulp::Arch::new().dispatch(|| {
+                to.iter_mut().zip(from).for_each(|(to, &from)| *to = domain::stored_bits(f32::from_bits(from)));
+            });
         } else {
             to.copy_from_slice(from);
         }
@@ -111,7 +110,7 @@ impl Rows<'_> {
 }
 
 fn pad(row: &mut [u32], width: usize) {
-    for at in width..row.len() {
-        row[at] = row[at - width];
+    for at in (width..row.len()).step_by(width) {
+        row.copy_within(..width.min(row.len() - at), at);
     }
 }

@@ -50,12 +50,18 @@ impl<K: BandKernel> Executable for Runner<K> {
         self.program.check_inputs(inputs)?;
         let infos = self.program.planes();
         let mut planes: Vec<Option<Plane>> = inputs.iter().map(|_| None).collect();
+        let mut spent: Vec<Plane> = Vec::new();
         for (number, (pass, kernel)) in self.program.kernels().iter().zip(&self.kernels).enumerate() {
-            for (at, texels) in inputs.iter().enumerate().filter(|&(at, _)| infos[at].writer == number) {
-                planes[at] = Some(Plane::padded(infos[at].size, texels)?);
+            // Writing over a plane that the pass before was the last to read saves its page faults.
+            let count = pass.stores.len() - pass.outputs.len();
+            let mut written: Vec<Plane> =
+                spent.drain(..).filter(|plane| plane.size() == pass.size).take(count).collect();
+            for _ in written.len()..count {
+                written.push(Plane::new(pass.size)?);
             }
-            let fresh = (pass.outputs.len()..pass.stores.len()).map(|_| Plane::new(pass.size));
-            let mut written = fresh.collect::<Result<Vec<Plane>, _>>()?;
+            for (at, texels) in inputs.iter().enumerate().filter(|&(at, _)| infos[at].writer == number) {
+                planes[at].insert(Plane::new(infos[at].size)?).fill(texels);
+            }
             let queue = Mutex::new((0..pass.size.bands(), written.iter_mut().map(Plane::bands_mut).collect()));
             let job = PassJob { number, pass, kernel, planes: &planes, sink, queue };
             match parallelism.threads().min(pass.size.bands() as usize) {
@@ -67,7 +73,7 @@ impl<K: BandKernel> Executable for Runner<K> {
             }
             planes.extend(written.into_iter().map(Some));
             for (plane, _) in planes.iter_mut().zip(infos).filter(|(_, info)| info.last_reader == number) {
-                *plane = None;
+                spent.extend(plane.take());
             }
         }
         Ok(())

@@ -31,6 +31,18 @@ impl Floats {
         Self::new(x, x, 0.0, if x == 0.0 { COARSEST } else { domain::quantum_of(x) })
     }
 
+    /// The union of each of these [exactly](Floats::exactly). There is at least one.
+    pub fn one_among(floats: &[f32]) -> Self {
+        let (mut lo, mut hi, mut least, mut quantum) = (LARGEST, -LARGEST, LARGEST, COARSEST);
+        for &x in floats {
+            (lo, hi) = (domain::min(lo, x), domain::max(hi, x));
+            if x != 0.0 {
+                (least, quantum) = (domain::min(least, x.abs()), quantum.min(domain::quantum_of(x)));
+            }
+        }
+        Self::new(lo, hi, least, quantum)
+    }
+
     pub fn whole(lo: f32, hi: f32) -> Self {
         Self::new(lo, hi, 1.0, 0)
     }

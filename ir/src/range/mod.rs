@@ -56,8 +56,13 @@ impl Range {
     }
 
     pub(crate) fn of_table(table: &Table) -> Self {
-        let entries = table.entries.iter().map(|&bits| Self::exactly(table.ty, bits));
-        entries.reduce(Self::union).unwrap_or(Self::any(table.ty))
+        let (lo, hi) = table.entries.iter().fold((u32::MAX, 0), |(lo, hi), &bits| (lo.min(bits), hi.max(bits)));
+        match table.ty {
+            _ if table.entries.is_empty() => Self::any(table.ty),
+            Type::F32 => Self(Facts::Float(Floats::one_among(bytemuck::cast_slice(&table.entries)))),
+            Type::U32 => Self(Facts::Int(Ints { lo, hi })),
+            Type::Mask => Self::any(table.ty),
+        }
     }
 
     pub(crate) fn ty(self) -> Type {

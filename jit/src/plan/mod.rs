@@ -22,6 +22,7 @@ use matbake_ir::{Kernel, LoopSpan, Op, PlaneId, Step, Value, Verified};
 
 use self::axes::Axes;
 pub(crate) use self::row_sets::RowSet;
+use crate::cells::Prices;
 
 /// The most lanes in a vector. A tile is a power of two, and no narrower than this.
 const WIDEST_VECTOR: usize = 16;
@@ -56,15 +57,28 @@ pub(crate) struct Tuning {
     hot_texels: usize,
     /// How many vectors such a loop computes side by side, to hide their latency. A power of two.
     interleave: usize,
+    pub tables: Prices,
 }
 
 impl Tuning {
-    pub const STARVED: Self =
-        Self { tiles: [16, 16], cache_bytes: 0, loop_ops: 12, axis_bytes: 8 << 10, hot_texels: 0, interleave: 2 };
+    pub const STARVED: Self = Self {
+        tiles: [16, 16],
+        cache_bytes: 0,
+        loop_ops: 12,
+        axis_bytes: 8 << 10,
+        hot_texels: 0,
+        interleave: 2,
+        tables: Prices { read: 0, entry: 1, grid: 0 },
+    };
     pub const STARVED_WIDE: Self = Self { tiles: [64, 64], loop_ops: 40, interleave: 4, ..Self::STARVED };
 
     pub fn wide() -> Self {
-        Self { tiles: [128, 256], hot_texels: 4096, ..Self::default() }
+        Self {
+            tiles: [128, 256],
+            hot_texels: 4096,
+            tables: Prices { read: 32, entry: 600, grid: 10_000_000 },
+            ..Self::default()
+        }
     }
 }
 
@@ -77,6 +91,7 @@ impl Default for Tuning {
             axis_bytes: 64 << 20,
             hot_texels: 400_000,
             interleave: 2,
+            tables: Prices { read: 24, entry: 200, grid: 20_000_000 },
         }
     }
 }

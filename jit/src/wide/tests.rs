@@ -17,11 +17,11 @@ fn crowded(values: usize) -> Verified {
     let pass = PassBuilder::new(Size::new(64, 256));
     let first: Vec<_> = (0..values as u32).map(|at| (pass.x() * pass.y() + at).to_float()).collect();
     let last = pass.repeat(2, &first, |_, carried| carried.iter().rev().map(|value| value.sqrt()).collect());
-    let sum = last.into_iter().reduce(|sum, value| sum + value).unwrap();
+    let sum = last.into_iter().reduce(|sum, value| sum + value).expect("there are values");
     pass.store(Target::Output("sum".into()), sum.value());
     let mut program = Program::default();
     pass.finish(&mut program);
-    program.verify().unwrap()
+    program.verify().expect("a valid program")
 }
 
 /// Calls a function with marks in the registers and on a stack of its own. Returns `rbx`, `rbp`,
@@ -47,7 +47,7 @@ fn call_marked(address: *const u8, call: &Call, convention: Convention) -> ([u64
             out("r12") _, out("r13") _, out("r14") _, out("r15") _, clobber_abi("sysv64"),
         );
     }
-    (after, 8 * (STACK_WORDS - stack.iter().position(|&word| word != MARK).unwrap()))
+    (after, 8 * (STACK_WORDS - stack.iter().position(|&word| word != MARK).expect("the call wrote to the stack")))
 }
 
 #[test]

@@ -1,0 +1,108 @@
+//! Computes once for each lattice cell what the planner cannot hoist.
+//!
+//! Under a warp or a turn a texel's cell depends on both axes, so its hashes and gradients would be
+//! computed at every texel. But they depend on nothing besides the cell: on one or two floors, of
+//! which the range analysis allows only so many values. Such values are computed for every cell
+//! beforehand, and the pass reads them from tables. This is memoisation too, so no bit changes.
+
+mod find;
+
+use matbake_ir::{Alu, BackendError, Kernel, Op, Pass, Program, Size, Table, TableId, Target, Value, Verified};
+use rustc_hash::FxHashMap;
+
+pub(crate) use self::find::Prices;
+use self::find::{Grid, Key, Survey};
+
+/// The texels of each output of a program.
+pub(crate) type Evaluate<'a> = &'a dyn Fn(&Verified) -> Result<Vec<Vec<u32>>, BackendError>;
+
+/// The program with tables wherever they pay. Its passes, planes and outputs are the same.
+pub(crate) fn tabulated(program: &Verified, prices: Prices, evaluate: Evaluate<'_>) -> Result<Verified, BackendError> {
+    let surveys: Vec<Survey> = program.kernels().iter().map(|kernel| Survey::new(kernel, prices)).collect();
+    if surveys.iter().all(|survey| survey.grids.is_empty()) {
+        return Ok(program.clone());
+    }
+    let mut filling = Program::default();
+    filling.tables = program.tables().to_vec();
+    for (kernel, survey) in program.kernels().iter().zip(&surveys) {
+        for grid in &survey.grids {
+            filling.passes.push(filling_pass(kernel, grid, filling.passes.len()));
+        }
+    }
+    let mut filled = evaluate(&verified(filling)?)?.into_iter();
+
+    let mut result = program.program().clone();
+    for ((pass, kernel), survey) in result.passes.iter_mut().zip(program.kernels()).zip(&surveys) {
+        let mut tables = FxHashMap::default();
+        for (number, grid) in survey.grids.iter().enumerate() {
+            for (&value, entries) in grid.kept.iter().zip(&mut filled) {
+                tables.insert(value, (number, TableId(result.tables.len() as u32)));
+                result.tables.push(Table { ty: kernel.step(value).ty, entries: entries.into() });
+            }
+        }
+        if !tables.is_empty() {
+            *pass = reading_pass(kernel, survey, &tables);
+        }
+    }
+    verified(result)
+}
+
+fn verified(program: Program) -> Result<Verified, BackendError> {
+    program.verify().map_err(|error| BackendError::Failed(format!("tabulating broke the program: {error}")))
+}
+
+fn with_float(pass: &mut Pass, alu: Alu, a: Value, b: f32) -> Value {
+    let b = pass.push(Op::float(b), &[]);
+    pass.push(Op::Alu(alu), &[a, b])
+}
+
+/// A pass with a texel for each cell, and an output for each table.
+fn filling_pass(kernel: &Kernel, grid: &Grid, number: usize) -> Pass {
+    let [across, down] = [0, 1].map(|axis| grid.keys.get(axis).map_or(1, |key| key.count));
+    let (mut pass, mut moved) = (Pass::new(Size::new(across, down)), FxHashMap::default());
+    for (key, axis) in grid.keys.iter().zip([Op::X, Op::Y]) {
+        let position = pass.push(axis, &[]);
+        let position = pass.push(Op::Alu(Alu::FromI32), &[position]);
+        moved.insert(key.value, with_float(&mut pass, Alu::Add, position, key.least));
+    }
+    for &value in &grid.cone {
+        let inst = kernel.step(value).inst.map_args(|arg| moved[&arg]);
+        moved.insert(value, pass.push(inst.op(), inst.args()));
+    }
+    let store =
+        |value: &Value| matbake_ir::Store { target: Target::Output(format!("{number}.{value}")), value: moved[value] };
+    pass.stores = grid.kept.iter().map(store).collect();
+    pass
+}
+
+/// The pass, with each value in `tables` read from there, by its grid's number and its table.
+fn reading_pass(kernel: &Kernel, survey: &Survey, tables: &FxHashMap<Value, (usize, TableId)>) -> Pass {
+    let (mut pass, mut cells) = (Pass::new(kernel.size), vec![None; survey.grids.len()]);
+    let mut moved = vec![Value(0); kernel.steps.len()];
+    for (at, step) in kernel.steps.iter().enumerate().filter(|&(at, _)| survey.needed[at]) {
+        moved[at] = match tables.get(&Value(at as u32)) {
+            Some(&(grid, table)) => {
+                let cell = *cells[grid].get_or_insert_with(|| cell_number(&mut pass, &survey.grids[grid].keys, &moved));
+                pass.push(Op::Lookup(table), &[cell])
+            }
+            None => pass.push(step.op(), step.inst.map_args(|arg| moved[arg.index()]).args()),
+        };
+    }
+    pass.stores = kernel.stores.clone();
+    pass.stores.iter_mut().for_each(|store| store.value = moved[store.value.index()]);
+    pass
+}
+
+/// Row by row. The floats are small and whole, so the sums are exact.
+fn cell_number(pass: &mut Pass, keys: &[Key], moved: &[Value]) -> Value {
+    let mut from_zero = |key: &Key| match moved[key.value.index()] {
+        value if key.least == 0.0 => value,
+        value => with_float(pass, Alu::Sub, value, key.least),
+    };
+    let mut number = from_zero(&keys[0]);
+    if let Some(row) = keys.get(1).map(from_zero) {
+        let row = with_float(pass, Alu::Mul, row, keys[0].count as f32);
+        number = pass.push(Op::Alu(Alu::Add), &[row, number]);
+    }
+    pass.push(Op::Alu(Alu::ToI32), &[number])
+}
