@@ -10,7 +10,7 @@ use matbake_ir::{Program, Target, Verified};
 use crate::{geometric_mean, heading};
 
 const PREFIX: &str = "library:";
-pub const SHOWPIECES: [&str; 2] = ["library:brick", "library:cobblestone"];
+pub const SHOWPIECES: [&str; 2] = ["library:brick", "library:soi-cobblestone"];
 
 pub fn material(key: &str) -> Graph {
     stdlib::graphs().build(key).expect("a standard material").into()
