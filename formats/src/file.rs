@@ -1,0 +1,194 @@
+//! A map's file in any container, encoded a band of rows at a time.
+//!
+//! The bands of a [`File`] may come from any thread and in any order, and its bytes stay the same.
+
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+use std::str::FromStr;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use serde::Deserialize;
+
+use crate::ktx2::{self, Supercompression};
+use crate::{Format, Image, dds, exr, png};
+
+/// A kind of texture file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Container {
+    /// 8 or 16 bits a channel.
+    Png,
+    /// Any format of a GPU, with mip levels and zstd.
+    Ktx2,
+    /// Any format of a GPU, with mip levels.
+    Dds,
+    /// Half floats or floats, in linear light.
+    Exr,
+}
+
+impl Container {
+    /// Its files' extension, with no dot.
+    pub fn extension(self) -> &'static str {
+        match self {
+            Self::Png => "png",
+            Self::Ktx2 => "ktx2",
+            Self::Dds => "dds",
+            Self::Exr => "exr",
+        }
+    }
+
+    /// Whether it carries mip levels and compressed blocks.
+    pub fn is_for_gpus(self) -> bool {
+        matches!(self, Self::Ktx2 | Self::Dds)
+    }
+
+    #[doc(hidden)]
+    pub fn holds(self, format: Format) -> bool {
+        match self {
+            Self::Ktx2 | Self::Dds => format != Format::Rgba16Srgb,
+            Self::Png | Self::Exr => !format.is_compressed() && format.texel().is_float == (self == Self::Exr),
+        }
+    }
+}
+
+impl FromStr for Container {
+    type Err = serde::de::value::Error;
+
+    fn from_str(name: &str) -> Result<Self, Self::Err> {
+        Self::deserialize(serde::de::IntoDeserializer::into_deserializer(name))
+    }
+}
+
+/// All that decides a file's bytes, but for its texels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Encoding {
+    /// What is in it.
+    pub image: Image,
+    /// Its kind.
+    pub container: Container,
+    /// For KTX2.
+    pub supercompression: Supercompression,
+    /// For PNG.
+    pub space: png::Space,
+}
+
+impl Encoding {
+    /// The most bytes held at once, when this many threads each encode a band of so many rows.
+    pub fn memory(&self, rows: u32, threads: u64) -> u64 {
+        let (image, [width, height]) = (self.image, self.image.size);
+        // Each thread has its own piece, and those that must wait.
+        let pieces = (2 * threads - 1).min(height.div_ceil(rows).into());
+        let (rows, texels) = (rows.min(height), (rows.min(height) * width) as usize);
+        let held = match self.container {
+            Container::Png => return pieces * png::Band::largest(texels, rows as usize, image.format.texel()) as u64,
+            Container::Dds => image.bytes() - image.level_bytes(0),
+            Container::Ktx2 => ktx2::LevelWriter::memory(image, self.supercompression),
+            Container::Exr => exr::largest(image),
+        };
+        held + pieces * image.rows_bytes(width, rows)
+    }
+}
+
+/// A file being written.
+pub struct File<W> {
+    encoding: Encoding,
+    /// Each has its own lock, so that levels are compressed side by side.
+    levels: Vec<Mutex<Level<W>>>,
+    /// The writer, unless level 0 goes straight into it.
+    waiting: Mutex<Option<W>>,
+}
+
+struct Level<W> {
+    store: Option<Store<W>>,
+    next_row: u32,
+    /// Pieces that were finished before one above them, by their first row, with their row counts.
+    early: BTreeMap<u32, (u32, Piece)>,
+}
+
+enum Store<W> {
+    Png(png::Stream<W>),
+    Direct(W),
+    Held(ktx2::LevelWriter),
+    /// The file begins with the offset of every block.
+    Exr(Vec<exr::Band>),
+}
+
+/// Rows of a level, encoded as far as they can be alone.
+enum Piece {
+    Png(png::Band),
+    Exr(exr::Band),
+    Stored(Vec<u8>),
+}
+
+impl<W: Write> File<W> {
+    /// Starts the file.
+    pub fn begin(encoding: Encoding, mut writer: W) -> io::Result<Self> {
+        let Encoding { image, container, supercompression, space } = encoding;
+        let supercompression = if container == Container::Ktx2 { supercompression } else { Supercompression::None };
+        let held = |level| ktx2::LevelWriter::new(image.level_bytes(level), supercompression).map(Store::Held);
+        let (top, waiting) = match container {
+            Container::Png => (Store::Png(png::Stream::begin(writer, image.size, image.format.texel(), space)?), None),
+            Container::Dds => (Store::Direct(writer.write_all(&dds::header(image)?).map(|()| writer)?), None),
+            Container::Ktx2 => (held(0)?, Some(writer)),
+            Container::Exr => (Store::Exr(Vec::new()), Some(writer)),
+        };
+        let level = |store| Mutex::new(Level { store: Some(store), next_row: 0, early: BTreeMap::new() });
+        let stores = [Ok(top)].into_iter().chain((1..image.levels).map(held));
+        let levels = stores.map(|store| store.map(level)).collect::<io::Result<_>>()?;
+        Ok(Self { encoding, levels, waiting: Mutex::new(waiting) })
+    }
+
+    /// Takes the words of whole rows of a level, from row `top`, which is a multiple of 16.
+    pub fn accept(&self, level: u32, top: u32, words: &[u32]) -> io::Result<()> {
+        let image = self.encoding.image;
+        let (width, texel) = (Image::halved(image.size, level)[0] as usize, image.format.texel());
+        let piece = match self.encoding.container {
+            Container::Png => Piece::Png(png::Band::encode(words, width, texel)?),
+            Container::Exr => Piece::Exr(exr::Band::encode(image, top as usize, words)?),
+            Container::Ktx2 | Container::Dds => Piece::Stored(image.stored(level, words)),
+        };
+        let Level { store, next_row, early } = &mut *lock(&self.levels[level as usize]);
+        early.insert(top, ((words.len() / texel.words() / width) as u32, piece));
+        while let Some((rows, piece)) = early.remove(next_row) {
+            match (store.as_mut(), piece) {
+                (Some(Store::Png(stream)), Piece::Png(band)) => stream.append(&band)?,
+                (Some(Store::Direct(writer)), Piece::Stored(bytes)) => writer.write_all(&bytes)?,
+                (Some(Store::Held(level)), Piece::Stored(bytes)) => level.append(&bytes)?,
+                (Some(Store::Exr(bands)), Piece::Exr(band)) => bands.push(band),
+                _ => return Err(ended()),
+            }
+            *next_row += rows;
+        }
+        Ok(())
+    }
+
+    /// Ends the file, once it has had every band.
+    pub fn finish(&self) -> io::Result<()> {
+        let Encoding { image, supercompression, .. } = self.encoding;
+        let (mut top, mut held) = (None, Vec::new());
+        for store in self.levels.iter().filter_map(|level| lock(level).store.take()) {
+            match store {
+                Store::Held(level) => held.push(level.finish()?),
+                other => top = Some(other),
+            }
+        }
+        match (top, lock(&self.waiting).take()) {
+            (Some(Store::Png(stream)), _) => stream.finish(),
+            (Some(Store::Direct(mut writer)), _) => {
+                held.iter().try_for_each(|level| writer.write_all(level)).and_then(|()| writer.flush())
+            }
+            (Some(Store::Exr(bands)), Some(writer)) => exr::write(writer, image, &bands),
+            (None, Some(writer)) => ktx2::write_levels(writer, image, supercompression, &held),
+            _ => Err(ended()),
+        }
+    }
+}
+
+fn ended() -> io::Error {
+    io::Error::other("the file has been ended")
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
