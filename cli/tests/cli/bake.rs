@@ -30,11 +30,13 @@ fn the_report_describes_the_files() {
     }
     let files = desk.files("out");
     assert_eq!(desk.names("out"), [".matbake/lock", "clouds/baseColor.png", "clouds/normal.png"]);
-    let described = ["baseColor", "normal"].map(|map| {
-        let digest = Sha256::digest(&files[&format!("clouds/{map}.png")]);
-        let hash: String = digest.iter().map(|byte| format!("{byte:02x}")).collect();
-        json!({"map": map, "path": format!("out/clouds/{map}.png"), "hash": hash})
-    });
+    let described =
+        [("baseColor", "Rgba8Srgb", "srgb"), ("normal", "Rgba8Unorm", "linear")].map(|(map, format, space)| {
+            let digest = Sha256::digest(&files[&format!("clouds/{map}.png")]);
+            let hash: String = digest.iter().map(|byte| format!("{byte:02x}")).collect();
+            let path = format!("out/clouds/{map}.png");
+            json!({"map": map, "path": path, "hash": hash, "format": format, "color_space": space, "levels": 1})
+        });
     assert_eq!(bake["files"], json!(described));
 }
 
@@ -62,7 +64,7 @@ fn files_do_not_depend_on_the_backend_or_the_threads() {
         let report =
             desk.run_with(&format!("bake -o out --json --size 150x230 --backend {how}"), &[WALL]).exits(0).json();
         let hashes = [0, 1, 2, 3].map(|file| &report["bakes"][0]["files"][file]["hash"].as_str().unwrap()[..16]);
-        assert_eq!(hashes, ["bcb6fde622c00d2a", "f5561afde0ed6af0", "4a07c15808fb1087", "64c0f3fe68756e0b"], "{how}");
+        assert_eq!(hashes, ["acad8cf05ce247c0", "4fb72a7860f925b1", "cd70b9ec4bafd45c", "302c231233709277"], "{how}");
     }
 }
 

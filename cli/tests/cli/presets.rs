@@ -17,7 +17,7 @@ const MOLEN_SWATCH: &str = r#"{"format": "molen/matgraph@1", "alphaTest": 0.3, "
     {"id": "m", "type": "const", "params": {"value": 0.8}}],
     "outputs": {"baseColor": "a", "ao": "a", "roughness": "r", "metalness": "m"}}"#;
 
-const BUMP: &str = r#"(id: "test:bump", nodes: {"dome": Shape((size: 0.4, edge: 0.35))},
+const BUMP: &str = r#"(id: "test:bump", nodes: {"dome": Shape((size: 0.28, edge: 0.2))},
     output: (height: Some(Node("dome")), normal_strength: 0.2))"#;
 
 const MOLEN_BUMP: &str = r#"{"format": "molen/matgraph@1", "outputs": {"normal": "n"}, "nodes": [
@@ -103,8 +103,10 @@ fn a_bump_lit_from_the_top_right_is_bright_there() {
 #[test]
 fn material_files_carry_what_is_in_no_map() {
     let desk = Desk::new();
-    let text = |graph, preset| String::from_utf8(file(&desk, &bake(&desk, graph, preset), "material")).unwrap();
-    let material = |graph| serde_json::from_str::<Value>(&text(graph, "--preset gltf")).unwrap()["materials"][0].take();
+    let text =
+        |graph: &str, preset: &str| String::from_utf8(file(&desk, &bake(&desk, graph, preset), "material")).unwrap();
+    let material =
+        |graph: &str| serde_json::from_str::<Value>(&text(graph, "--preset gltf")).unwrap()["materials"][0].take();
     let (swatch, molen) = (material(SWATCH), material(MOLEN_SWATCH));
     assert_eq!(
         [&swatch["alphaMode"], &swatch["alphaCutoff"], &molen["alphaCutoff"]],
