@@ -7,8 +7,10 @@ use std::time::Duration;
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
 use matbake::{Backend, Options, Size};
 
-use crate::commands::{list, preview, show};
+use crate::commands::{export, list, preview, show};
 use crate::failure::Failure;
+use crate::output::OutputArgs;
+use crate::resources::ResourceArgs;
 
 /// Bakes procedural material graphs into PBR textures: the same bytes on every backend, machine and
 /// thread count.
@@ -25,14 +27,18 @@ const EXIT_STATUS: &str = "Exit status: 0 done; 1 a bake, a comparison or a writ
 pub enum Command {
     /// Bake graphs to DIR/NAME/MAP.EXT
     Bake(BakeArgs),
-    /// Validate graphs, and print their outputs and warnings
+    /// Validate graphs or definitions, and print their outputs and warnings
     Check(CheckArgs),
     /// Draw a lit picture of a material, or a contact sheet of several
     Preview(preview::Arguments),
+    /// Bake a definitions file to KTX2 sets, and rewrite it to name them
+    Export(export::Arguments),
     /// List the standard library's keys
     List(list::Arguments),
     /// Print a standard graph, to be saved and edited
     Show(show::Arguments),
+    /// Check KTX2 files, and describe them
+    Inspect(crate::commands::inspect::Arguments),
     /// Print what the compiler makes of a graph
     Explain(ExplainArgs),
     /// Bake on every backend at hand, and compare the bits
@@ -53,14 +59,13 @@ pub struct BakeArgs {
     pub output: PathBuf,
     #[command(flatten)]
     pub graph: GraphArgs,
-    /// What computes the texels. A named backend that cannot run is an error
-    #[arg(long, value_enum, default_value_t = BackendName::Auto)]
-    pub backend: BackendName,
     #[command(flatten)]
-    pub machine: MachineArgs,
-    /// Refuse a bake that needs more, such as 512M [default: the memory that is free]
-    #[arg(long, value_name = "BYTES", value_parser = parse_bytes)]
-    pub max_memory: Option<u64>,
+    pub files: OutputArgs,
+    #[command(flatten)]
+    pub resources: ResourceArgs,
+    /// Bake again whenever an input is saved
+    #[arg(long)]
+    pub watch: bool,
     /// Print a JSON report on stdout
     #[arg(long)]
     pub json: bool,
@@ -73,6 +78,9 @@ pub struct CheckArgs {
     pub inputs: Vec<PathBuf>,
     #[command(flatten)]
     pub graph: GraphArgs,
+    /// The folder that a definition's paths start from [default: that of its file]
+    #[arg(long, value_name = "DIR")]
+    pub assets: Option<PathBuf>,
     /// Fail if there is a warning
     #[arg(long)]
     pub deny_warnings: bool,
@@ -88,6 +96,9 @@ pub struct ExplainArgs {
     /// What to print
     #[arg(long, value_enum, default_value_t = Emit::Plan)]
     pub emit: Emit,
+    /// Whose plan or machine code: cranelift, avx2 or avx512. With auto, the widest that runs here
+    #[arg(long, value_enum, default_value_t = BackendName::Auto)]
+    pub backend: BackendName,
     #[command(flatten)]
     pub graph: GraphArgs,
 }
@@ -100,7 +111,7 @@ pub enum Emit {
     Plan,
     /// Cranelift's IR
     Clif,
-    /// The machine code for this processor
+    /// The machine code
     Asm,
     /// The compute shaders
     Wgsl,
@@ -137,7 +148,7 @@ pub struct FuzzArgs {
     /// Run just this case
     #[arg(long, value_name = "K", conflicts_with_all = ["cases", "seconds"], value_parser = value_parser!(u64).range(..u64::MAX))]
     pub case: Option<u64>,
-    /// The backend to test. With auto, cranelift
+    /// The backend to test. With auto, the widest machine code that runs here
     #[arg(long, value_enum, default_value_t = BackendName::Auto)]
     pub backend: BackendName,
     #[command(flatten)]
@@ -240,6 +251,10 @@ pub enum BackendName {
     Interp,
     /// Machine code from Cranelift
     Cranelift,
+    /// Machine code with AVX2
+    Avx2,
+    /// Machine code with AVX-512
+    Avx512,
     /// Compute shaders, on a GPU or a software driver
     Gpu,
 }
@@ -250,6 +265,8 @@ impl From<BackendName> for Backend {
             BackendName::Auto => Self::Auto,
             BackendName::Interp => Self::Interp,
             BackendName::Cranelift => Self::Cranelift,
+            BackendName::Avx2 => Self::Avx2,
+            BackendName::Avx512 => Self::Avx512,
             BackendName::Gpu => Self::Gpu,
         }
     }

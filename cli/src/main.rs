@@ -9,6 +9,8 @@ mod input;
 mod journal;
 mod memory;
 mod names;
+mod output;
+mod resources;
 mod signals;
 mod staging;
 mod watch;
@@ -24,9 +26,11 @@ fn main() -> ExitCode {
     let result = signals::install().and_then(|()| match command {
         Command::Bake(args) => commands::bake::run(&args),
         Command::Check(args) => commands::check::run(&args),
+        Command::Export(args) => commands::export::run(&args),
         Command::Preview(args) => commands::preview::run(&args),
         Command::List(args) => commands::list::run(&args),
         Command::Show(args) => commands::show::run(&args),
+        Command::Inspect(args) => commands::inspect::run(&args),
         Command::Explain(args) => commands::explain::run(&args),
         Command::Verify(args) => commands::verify::run(&args),
         Command::Fuzz(args) => commands::fuzz::run(&args),

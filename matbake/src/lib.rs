@@ -50,7 +50,8 @@
 //! ```
 //!
 //! The library never touches the disk. [`PreparedBake::write_files`] streams each map into a writer of yours,
-//! band by band. Each is a PNG, but for a material's emissive map, which is an EXR:
+//! band by band. Each is a PNG, but for a material's emissive map, which is an EXR. [`SetOptions`] chooses other
+//! formats, [`mips`] and engine presets.
 //!
 //! ```no_run
 //! # use matbake::{Baker, Graph, Options, Resources};
@@ -64,12 +65,14 @@
 //!
 //! | feature | default | gives |
 //! |---|---|---|
-//! | `jit` | on | [`Backend::Cranelift`] |
+//! | `jit` | on | [`Backend::Cranelift`], [`Backend::Avx2`] and [`Backend::Avx512`] |
 //! | `gpu` | on | [`Backend::Gpu`] |
+//! | `zstd` | on | [`ktx2::Supercompression::Zstd`]. It is the only part that is not pure Rust |
 
 pub use matbake_bake::{
-    Backend, BakeCache, BakeError, Baker, Format, Options, PreparedBake, Progress, Report, Resources, Size, Spread,
-    Texture, Timings, bake, planes, strands,
+    Backend, BakeCache, BakeError, Baker, Container, Depth, Format, MapFile, MapOptions, Options, Packing,
+    PreparedBake, Preset, Progress, Report, Resources, SetOptions, Size, Spread, Texture, Timings, bake, export, ktx2,
+    mips, planes, strands,
 };
 pub use matbake_graph::nodes::{self, BlendMode, Channel, MathOp, ShapeKind, SlopeMode};
 pub use matbake_graph::{Alpha, AntiTiling, Bake, MaterialDefinition, MaterialLibrary, StrandSettings, Surface};

@@ -66,7 +66,8 @@ fn temporaries_are_cleared_only_once_their_writer_is_gone() {
 #[test]
 fn a_fuzzer_that_dies_leaves_its_seed_and_case() {
     let desk = Desk::new();
-    Running::until_it_writes(&desk, "fuzz --seed 77 --seconds 600 --threads 4 -o out", ".running").signal("KILL");
+    Running::until_it_writes(&desk, "fuzz --backend cranelift --seed 77 --seconds 600 --threads 4 -o out", ".running")
+        .signal("KILL");
     let note = String::from_utf8(desk.files("out").pop_first().unwrap().1).unwrap();
     let rerun = note.lines().next().unwrap().strip_prefix("matbake ").unwrap();
     assert!(rerun.starts_with("fuzz --backend cranelift --seed 77 --case "), "{note}");
@@ -93,16 +94,13 @@ fn a_write_that_fails_midway_keeps_the_earlier_set() {
 fn forbid_executable_memory() -> Result<(), Box<dyn std::error::Error>> {
     let execute = libc::PROT_EXEC as u64;
     let asks = SeccompCondition::new(2, SeccompCmpArgLen::Dword, SeccompCmpOp::MaskedEq(execute), execute)?;
-    let rules = [(libc::SYS_mprotect, vec![SeccompRule::new(vec![asks])?])].into();
-    let refuse = SeccompAction::Errno(libc::EACCES as u32);
-    let filter = SeccompFilter::new(rules, SeccompAction::Allow, refuse, std::env::consts::ARCH.try_into()?)?;
-    Ok(seccompiler::apply_filter(&BpfProgram::try_from(filter)?)?)
+    refuse(vec![(libc::SYS_mprotect, vec![SeccompRule::new(vec![asks])?])], libc::EACCES)
 }
 
 #[test]
 fn without_executable_memory_auto_interprets_and_says_so() {
     let desk = Desk::new();
-    assert_eq!(desk.run("bake clouds.json -o free --json").exits(0).json()["bakes"][0]["backend"], "cranelift");
+    assert_ne!(desk.run("bake clouds.json -o free --json").exits(0).json()["bakes"][0]["backend"], "interp");
     let confined = || {
         forbid_executable_memory().unwrap();
         let cause = "the system refused executable memory";
@@ -113,4 +111,43 @@ fn without_executable_memory_auto_interprets_and_says_so() {
     };
     std::thread::scope(|scope| scope.spawn(confined).join().unwrap());
     assert!(desk.files("confined") == desk.files("free"));
+}
+
+/// Makes a system call fail, for this thread and what it starts. Permissions would not stop root.
+fn refuse(calls: Vec<(i64, Vec<SeccompRule>)>, error: i32) -> Result<(), Box<dyn std::error::Error>> {
+    let (rules, refuse) = (calls.into_iter().collect(), SeccompAction::Errno(error as u32));
+    let filter = SeccompFilter::new(rules, SeccompAction::Allow, refuse, std::env::consts::ARCH.try_into()?)?;
+    Ok(seccompiler::apply_filter(&BpfProgram::try_from(filter)?)?)
+}
+
+#[test]
+fn a_full_disk_or_a_read_only_folder_names_the_file_and_keeps_the_earlier_set() {
+    let rule = |argument, operation, value| {
+        vec![
+            SeccompRule::new(vec![SeccompCondition::new(argument, SeccompCmpArgLen::Dword, operation, value).unwrap()])
+                .unwrap(),
+        ]
+    };
+    let (creates, more_than_a_message) = (libc::O_CREAT as u64, 600);
+    for (options, file) in [("--format ktx2 --compress bc", "normal.ktx2"), ("--format dds", "baseColor.dds")] {
+        let full =
+            (libc::SYS_write, rule(2, SeccompCmpOp::Gt, more_than_a_message), libc::ENOSPC, file, "No space left");
+        let read_only = (
+            libc::SYS_openat,
+            rule(2, SeccompCmpOp::MaskedEq(creates), creates),
+            libc::EROFS,
+            "baseColor.",
+            "Read-only",
+        );
+        for (call, rules, error, file, cause) in [full, read_only] {
+            let (desk, line) = (Desk::new(), format!("bake clouds.json -o out --size 32 --threads 1 {options}"));
+            desk.run(&line).exits(0);
+            let before = desk.files("out");
+            let confined =
+                || refuse(vec![(call, rules)], error).map(|()| desk.run(&format!("{line} --seed 5"))).unwrap();
+            let ran = std::thread::scope(|scope| scope.spawn(confined).join().unwrap());
+            ran.exits(1).says(&format!("cannot write out/clouds/{file}")).says(cause);
+            assert!(desk.files("out") == before, "{options}: {cause}");
+        }
+    }
 }

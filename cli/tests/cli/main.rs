@@ -4,10 +4,14 @@
 mod bad_input;
 mod bake;
 mod commands;
+mod export;
 mod gpu;
 #[cfg(target_os = "linux")]
 mod hostile_system;
 mod materials;
+mod presets;
 mod preview;
+mod sets;
 mod standard;
 mod support;
+mod watch;
