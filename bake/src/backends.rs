@@ -44,7 +44,7 @@ impl Backend {
 }
 
 /// The generator with the widest vectors that this processor runs.
-fn widest_generator() -> Backend {
+pub(crate) fn widest_generator() -> Backend {
     #[cfg(feature = "jit")]
     if let Some(isa) = Isa::widest() {
         return if isa == Isa::Avx512 { Backend::Avx512 } else { Backend::Avx2 };

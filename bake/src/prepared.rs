@@ -14,7 +14,7 @@ use crate::plane::Plane;
 use crate::run::{self, Held, Setting};
 use crate::schedule::{Goal, Schedule};
 use crate::texture::TextureSink;
-use crate::{BakeCache, BakeError, Baker, MapFile, Progress, Report, Texture, Timings};
+use crate::{BakeCache, BakeError, Baker, MapFile, Oversight, Progress, Report, Texture, Timings};
 
 /// A graph that is ready to be baked.
 #[must_use = "nothing is baked until its textures are asked for"]
@@ -26,6 +26,7 @@ pub struct PreparedBake<'a> {
     pub(crate) report: Report,
     progress: Option<Progress<'a>>,
     cache: Option<&'a BakeCache>,
+    pub(crate) oversight: Option<Oversight<'a>>,
 }
 
 impl<'a> PreparedBake<'a> {
@@ -51,7 +52,7 @@ impl<'a> PreparedBake<'a> {
             timings: Timings { lower: start.elapsed(), ..Timings::default() },
             elapsed: start.elapsed(),
         };
-        Ok(Self { baker, job, whole, report, progress: None, cache: None })
+        Ok(Self { baker, job, whole, report, progress: None, cache: None, oversight: None })
     }
 
     /// Follows the bake, and can cancel it.
@@ -124,8 +125,8 @@ impl<'a> PreparedBake<'a> {
             self.spend(start.elapsed(), |timings| &mut timings.lower);
         }
         let start = Instant::now();
-        let Self { baker, cache, progress, .. } = *self;
-        let setting = Setting { baker, job: &self.job, goal, cache, progress, maps, maps_memory };
+        let Self { baker, cache, progress, oversight, .. } = *self;
+        let setting = Setting { baker, job: &self.job, goal, cache, progress, oversight, maps, maps_memory };
         let held = run::run(setting, schedule, &mut self.report);
         self.report.elapsed += start.elapsed();
         held

@@ -73,7 +73,7 @@ pub(crate) fn printable_up_to(text: &str, longest: usize) -> String {
 
 /// The end of a message about a name that is not among `valid`: the nearest if one is close, or
 /// else the whole list if it is short.
-pub(crate) fn suggestion(name: &str, valid: &[&str]) -> String {
+pub fn suggestion(name: &str, valid: &[&str]) -> String {
     let comparable = |text: &str| printable(text).to_lowercase();
     let typed = comparable(name);
     let likeness = |candidate: &str| strsim::jaro_winkler(&typed, &comparable(candidate));

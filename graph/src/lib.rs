@@ -8,7 +8,7 @@ mod molen;
 pub mod plan;
 mod request;
 
-pub use error::{GraphError, GraphWarning, refusal};
+pub use error::{GraphError, GraphWarning, refusal, suggestion};
 pub use file::GraphFile;
 pub use graph::{AlphaMode, Graph};
 #[doc(hidden)]

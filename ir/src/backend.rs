@@ -109,6 +109,11 @@ pub trait Sink: Sync {
     /// Takes one band.
     fn accept(&self, band: Band<'_>);
 
+    /// A backend may leave out a band that is not wanted.
+    fn wants(&self, _output: usize, _band: u32) -> bool {
+        true
+    }
+
     /// Told that so many more texels of a pass without outputs are done, or on their way.
     fn advance(&self, _pass: usize, _texels: usize) {}
 

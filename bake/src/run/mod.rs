@@ -2,24 +2,27 @@
 
 mod delivery;
 mod meter;
+mod spot_check;
 mod tally;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Instant;
 
-use matbake_ir::{BackendError, Executable, Verified};
+use matbake_ir::{BackendError, Executable, Sink, Verified};
 use rustc_hash::FxHashMap;
 
 use self::delivery::{Delivered, Delivery, Destination};
 use self::meter::Meter;
 pub use self::meter::Progress;
+use self::spot_check::Sampler;
 use crate::assembly::{Assembly, MapSink};
+use crate::backends::widest_generator;
 use crate::cache::KernelKey;
 use crate::job::Job;
 use crate::plane::Plane;
 use crate::schedule::{Goal, Output, Schedule, Stage, Work};
-use crate::{Backend, BakeCache, BakeError, Baker, Report, strands};
+use crate::{Backend, BakeCache, BakeError, Baker, Oversight, Report, strands};
 
 /// What a run works with.
 #[derive(Clone, Copy)]
@@ -29,6 +32,7 @@ pub(crate) struct Setting<'a> {
     pub goal: Goal<'a>,
     pub cache: Option<&'a BakeCache>,
     pub progress: Option<Progress<'a>>,
+    pub oversight: Option<Oversight<'a>>,
     pub maps: Option<&'a dyn MapSink>,
     /// The most bytes that `maps` holds.
     pub maps_memory: u64,
@@ -107,7 +111,11 @@ impl<'a> Run<'a> {
         let ready: Result<Vec<Ready<'a>>, _> = stages.iter().map(|stage| self.compile(stage, backend)).collect();
         self.report.timings.compile += start.elapsed();
         let ready = ready.map_err(|error| failure(backend, error))?;
-        self.setting.baker.check_memory(self.peak_memory(stages, &ready))?;
+        let peak = self.peak_memory(stages, &ready);
+        self.setting.baker.check_memory(peak)?;
+        self.setting.oversight.inspect(|oversight| (oversight.admit)(peak));
+        let is_checked =
+            backend == Backend::Gpu && self.setting.oversight.is_some_and(|oversight| oversight.checks_gpu);
 
         self.report.backend = backend.name().to_owned();
         for (stage, ready) in stages.iter().zip(ready) {
@@ -116,10 +124,12 @@ impl<'a> Run<'a> {
                 Ready::Program(executable, program, outputs) => {
                     let delivery =
                         self.interrupted.take().unwrap_or_else(|| Delivery::new(self.to, self.next, program, outputs));
-                    if let Err(error) = self.run_program(stage, &*executable, &delivery) {
+                    let sampler = is_checked.then(|| Sampler::new(program, &delivery));
+                    if let Err(error) = self.run_program(stage, &*executable, &delivery, sampler.as_ref()) {
                         self.interrupted = Some(delivery);
                         return Err(self.to.maps.and_then(Assembly::failure).unwrap_or(failure(backend, error)));
                     }
+                    sampler.map_or(Ok(()), |sampler| self.spot_check(stage, program, &sampler))?;
                     self.collect(stage, delivery.finish());
                 }
             }
@@ -195,14 +205,31 @@ impl<'a> Run<'a> {
         stage: &Stage,
         executable: &dyn Executable,
         delivery: &Delivery<'_>,
+        sampler: Option<&Sampler<'_>>,
     ) -> Result<(), BackendError> {
         let (baker, start) = (self.setting.baker, Instant::now());
-        let inputs: Vec<&[u32]> = stage.inputs.iter().flat_map(|position| self.held.planes[position].bits()).collect();
-        let result = executable.run(&inputs, delivery, baker.parallelism);
+        let sink = sampler.map_or(delivery as &dyn Sink, |sampler| sampler);
+        let result = executable.run(&self.inputs(stage), sink, baker.parallelism);
         let encode = delivery.take_encoding_time() / self.setting.job.size.bands().min(baker.threads() as u32);
         self.report.timings.encode += encode;
         self.report.timings.run += start.elapsed().saturating_sub(encode);
         result
+    }
+
+    fn inputs(&self, stage: &Stage) -> Vec<&[u32]> {
+        stage.inputs.iter().flat_map(|position| self.held.planes[position].bits()).collect()
+    }
+
+    /// No other backend can mend a difference, since the GPU's bands have been delivered.
+    fn spot_check(&self, stage: &Stage, program: &Verified, sampler: &Sampler<'_>) -> Result<(), BakeError> {
+        let baker = self.setting.baker;
+        let compare =
+            |backend| sampler.compare(&*baker.backends.open(backend)?, program, &self.inputs(stage), baker.parallelism);
+        match compare(widest_generator()).or_else(|_| compare(Backend::Interp)) {
+            Ok(None) => Ok(()),
+            Ok(Some(place)) => Err(BakeError::Internal(format!("the GPU differs from the processor in {place}"))),
+            Err(error) => Err(BakeError::Internal(format!("the GPU's result could not be checked: {error}"))),
+        }
     }
 
     fn draw(&mut self, stage: &Stage) -> Result<(), BakeError> {

@@ -122,6 +122,9 @@ impl<'a, K: BandKernel> PassJob<'a, K> {
         while !self.sink.should_stop()
             && let Some((index, planes)) = self.take_band()
         {
+            if planes.is_empty() && !pass.outputs.clone().any(|output| self.sink.wants(output, index)) {
+                continue;
+            }
             let top = index * pass.size.band_rows();
             let rows = top..pass.size.height.min(top + pass.size.band_rows());
             let texels = rows.len() * width;
