@@ -27,6 +27,10 @@ const EXIT_STATUS: &str = "Exit status: 0 done; 1 a bake, a comparison or a writ
 pub enum Command {
     /// Bake graphs to DIR/NAME/MAP.EXT
     Bake(BakeArgs),
+    /// Bake the jobs and variants of a manifest, and only what has changed
+    Batch(crate::commands::batch::Arguments),
+    /// Shrink a batch's cache to a size
+    Prune(crate::commands::prune::Arguments),
     /// Validate graphs or definitions, and print their outputs and warnings
     Check(CheckArgs),
     /// Draw a lit picture of a material, or a contact sheet of several
@@ -220,10 +224,10 @@ impl GraphArgs {
 pub struct MachineArgs {
     /// How many threads to use [default: the cores that the process may use]
     #[arg(long, value_name = "N")]
-    threads: Option<NonZeroUsize>,
+    pub threads: Option<NonZeroUsize>,
     /// Which GPU: an index from `matbake devices`, or part of a name [default: the best]
     #[arg(long, value_name = "GPU")]
-    adapter: Option<String>,
+    pub adapter: Option<String>,
 }
 
 impl MachineArgs {
@@ -239,11 +243,16 @@ impl MachineArgs {
     }
 
     pub fn threads(&self) -> NonZeroUsize {
-        self.threads.or_else(|| std::thread::available_parallelism().ok()).unwrap_or(NonZeroUsize::MIN)
+        // Not every Slurm site keeps a job to its cores by force.
+        let allotted = ["SLURM_CPUS_PER_TASK", "SLURM_CPUS_ON_NODE"]
+            .iter()
+            .find_map(|name| std::env::var(name).ok()?.parse().ok());
+        let cores = std::thread::available_parallelism().into_iter().chain(allotted).min();
+        self.threads.or(cores).unwrap_or(NonZeroUsize::MIN)
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ValueEnum)]
 pub enum BackendName {
     /// The quickest for the job, compile time included
     Auto,

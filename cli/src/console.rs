@@ -1,17 +1,25 @@
 //! Results go to stdout; messages and progress go to stderr. Neither can panic.
 
 use std::fmt::Display;
-use std::io::{self, BufWriter, ErrorKind, Write};
+use std::io::{self, BufWriter, ErrorKind, Read, Write};
 use std::path::Path;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::failure::Failure;
 
-/// A reader that has gone away, as `head` does, is no failure.
 pub fn print(text: impl Display) -> Result<(), Failure> {
+    to_stdout(|stdout| write!(stdout, "{text}"))
+}
+
+pub fn copy(mut reader: impl Read) -> Result<(), Failure> {
+    to_stdout(|stdout| io::copy(&mut reader, stdout).map(drop))
+}
+
+/// A reader that has gone away, as `head` does, is no failure.
+fn to_stdout(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Failure> {
     let mut stdout = BufWriter::new(io::stdout().lock());
-    match write!(stdout, "{text}").and_then(|()| stdout.flush()) {
+    match write(&mut stdout).and_then(|()| stdout.flush()) {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {
             Err(Failure::failed(format!("cannot write to stdout: {error}")))
         }

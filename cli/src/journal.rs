@@ -23,7 +23,7 @@ impl Journal {
         let file = File::create_new(&path)?;
         // Whoever interrupts a run that hangs wants to know where it was.
         let to_show = path.clone();
-        *on_signal = Some(Box::new(move || {
+        on_signal.push(Box::new(move || {
             console::note(format_args!(
                 "interrupted in:\n{}",
                 fs::read_to_string(&to_show).unwrap_or_default().trim_end()
@@ -53,7 +53,7 @@ impl Journal {
 
 impl Drop for Journal {
     fn drop(&mut self) {
-        *signals::hold_off() = None;
+        signals::hold_off().clear();
         if !std::thread::panicking() {
             let _ = fs::remove_file(&self.path);
         }

@@ -2,8 +2,10 @@
 
 mod args;
 mod backends;
+mod batch;
 mod commands;
 mod console;
+mod digest;
 mod failure;
 mod input;
 mod journal;
@@ -25,6 +27,8 @@ fn main() -> ExitCode {
     let command = Arguments::parse().command;
     let result = signals::install().and_then(|()| match command {
         Command::Bake(args) => commands::bake::run(&args),
+        Command::Batch(args) => commands::batch::run(&args),
+        Command::Prune(args) => commands::prune::run(&args),
         Command::Check(args) => commands::check::run(&args),
         Command::Export(args) => commands::export::run(&args),
         Command::Preview(args) => commands::preview::run(&args),

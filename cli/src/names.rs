@@ -26,15 +26,21 @@ pub struct Names(HashMap<String, Origin>);
 impl Names {
     pub fn claim(&mut self, origin: &Origin) -> Result<(), Failure> {
         let name = origin.name();
-        let refuse = |fault: &str| origin.refusal(format!("its name, {name:?}, {fault}; rename it"));
-        if let Some(fault) = name.split('/').find_map(fault) {
-            return Err(refuse(fault));
-        }
+        check(&name).map_err(|cause| origin.refusal(cause))?;
+        let refuse = |fault: &str| origin.refusal(refusal(&name, fault));
         match self.0.insert(name.to_lowercase(), origin.clone()) {
             Some(other) => Err(refuse(&format!("is the same as that of {other}, or differs only in case"))),
             None => Ok(()),
         }
     }
+}
+
+pub fn check(name: &str) -> Result<(), String> {
+    name.split('/').find_map(fault).map_or(Ok(()), |fault| Err(refusal(name, fault)))
+}
+
+fn refusal(name: &str, fault: &str) -> String {
+    format!("its name, {name:?}, {fault}; rename it")
 }
 
 /// What is wrong with one folder of a name, or with the name of a file.
@@ -47,6 +53,7 @@ pub fn fault(name: &str) -> Option<&'static str> {
         _ if name.contains(|c: char| c.is_control() || r#"<>:"/\|?*"#.contains(c)) => {
             "has a character that is reserved on Windows"
         }
+        _ if name.len() > 255 => "is longer than the 255 bytes that file systems allow",
         _ if name.ends_with(['.', ' ']) => "ends in a dot or a space, which Windows drops",
         _ if is_windows_device(name) => "is reserved on Windows",
         _ => return None,

@@ -14,7 +14,7 @@ use crate::failure::Failure;
 const POLL: Duration = Duration::from_millis(25);
 
 static EXIT_STATUS: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
-static CLEAN_UP: Mutex<Option<CleanUp>> = Mutex::new(None);
+static CLEAN_UPS: Mutex<Vec<CleanUp>> = Mutex::new(Vec::new());
 
 type CleanUp = Box<dyn FnOnce() + Send>;
 
@@ -44,14 +44,12 @@ pub fn exit_if_signalled() {
         if std::io::stderr().is_terminal() {
             crate::console::note("");
         }
-        if let Some(clean_up) = held.take() {
-            clean_up();
-        }
+        held.drain(..).for_each(|clean_up| clean_up());
         std::process::exit(status as i32);
     }
 }
 
 /// What a signal does before it ends the process. A signal waits while this is held.
-pub fn hold_off() -> MutexGuard<'static, Option<CleanUp>> {
-    CLEAN_UP.lock().unwrap_or_else(PoisonError::into_inner)
+pub fn hold_off() -> MutexGuard<'static, Vec<CleanUp>> {
+    CLEAN_UPS.lock().unwrap_or_else(PoisonError::into_inner)
 }

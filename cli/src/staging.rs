@@ -7,11 +7,13 @@
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Mutex, PoisonError};
 
 use sha2::{Digest, Sha256};
 
 use crate::failure::Failure;
-use crate::signals;
+use crate::{digest, signals};
 
 pub const BOOKKEEPING: &str = ".matbake";
 const FOLDER_PREFIX: &str = "writer-";
@@ -22,8 +24,9 @@ const OLD: &str = "old";
 pub struct Staging {
     folder: PathBuf,
     /// Taken in turn by all writers in the output folder, to set up and to rename.
-    shared_lock: File,
+    shared_lock: Mutex<File>,
     owner_lock: Option<File>,
+    files_created: AtomicU64,
 }
 
 /// A file under its temporary name.
@@ -53,24 +56,26 @@ impl Staging {
         let _ = (owner_lock.lock(), shared_lock.unlock());
         let folder = folder.keep();
         let to_clear = folder.clone();
-        *on_signal = Some(Box::new(move || clear(&to_clear)));
-        Ok(Self { folder, shared_lock, owner_lock: Some(owner_lock) })
+        on_signal.push(Box::new(move || clear(&to_clear)));
+        Ok(Self { folder, shared_lock: shared_lock.into(), owner_lock: Some(owner_lock), files_created: 0.into() })
     }
 
     /// Starts one file for each target.
     pub fn create(&self, targets: impl Iterator<Item = PathBuf>) -> Result<Vec<Staged>, Failure> {
         let _signals = signals::hold_off();
-        let create = |(number, target): (usize, PathBuf)| {
+        let create = |target: PathBuf| {
+            let number = self.files_created.fetch_add(1, Ordering::Relaxed);
             let path = self.folder.join(format!("{number}.{NEW}"));
             let file = File::create(&path).map_err(|error| Failure::cannot_write(&target, error))?;
             Ok(Staged { target, path, file, digest: Sha256::new() })
         };
-        targets.enumerate().map(create).collect()
+        targets.map(create).collect()
     }
 
     /// Gives the files their final names. If one cannot have its own, the others are put back.
     pub fn commit(&self, files: &[Staged]) -> Result<(), Failure> {
-        let _ = self.shared_lock.lock();
+        let shared_lock = self.shared_lock.lock().unwrap_or_else(PoisonError::into_inner);
+        let _ = shared_lock.lock();
         let _signals = signals::hold_off();
         let mut renamed = 0;
         let result = files.iter().try_for_each(|file| {
@@ -82,7 +87,7 @@ impl Staging {
         for file in files {
             let _ = fs::remove_file(file.backup());
         }
-        let _ = self.shared_lock.unlock();
+        let _ = shared_lock.unlock();
         result
     }
 }
@@ -98,7 +103,16 @@ impl Drop for Staging {
 impl Staged {
     /// The SHA-256 of what was written, in hex.
     pub fn hash(&self) -> String {
-        self.digest.clone().finalize().iter().map(|byte| format!("{byte:02x}")).collect()
+        digest::hex(self.digest.clone())
+    }
+
+    pub fn metadata(&self) -> io::Result<fs::Metadata> {
+        self.file.metadata()
+    }
+
+    /// Reads what was written, before it is committed.
+    pub fn reopen(&self) -> io::Result<File> {
+        File::open(&self.path)
     }
 
     fn backup(&self) -> PathBuf {
@@ -121,6 +135,13 @@ impl Staged {
         } else {
             fs::remove_file(&self.target)
         };
+    }
+}
+
+/// The files of a bake that failed would otherwise take room until the process ends.
+impl Drop for Staged {
+    fn drop(&mut self) {
+        let _ = fs::remove_file(&self.path);
     }
 }
 
@@ -159,6 +180,9 @@ fn clear_leftovers(bookkeeping: &Path) -> io::Result<()> {
         let owner = File::options().write(true).open(entry.path().join(OWNER_LOCK));
         if is_writers && owner.is_ok_and(|owner| owner.try_lock().is_ok()) {
             clear(&entry.path());
+        } else if is_writers {
+            // It is empty only if its writer was killed before it could take its lock.
+            let _ = fs::remove_dir(entry.path());
         }
     }
     Ok(())

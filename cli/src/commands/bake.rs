@@ -53,16 +53,19 @@ fn bake_all(args: &BakeArgs, output: &Output, baker: &Baker, cache: Option<&Bake
     }
     // One invalid graph stops them all, while nothing has been written.
     if log.failures.is_empty() {
-        let (mut oven, bar) =
-            (Oven::new(baker, &args.output), console::progress_bar(jobs.len() as u64 * TICKS_PER_BAKE));
-        oven.cache = cache;
+        let (oven, bar) = (Oven::new(&args.output), console::progress_bar(jobs.len() as u64 * TICKS_PER_BAKE));
         for (number, job) in (0..).zip(&jobs) {
             bar.set_message(job.name.clone());
             let progress = |share: f64| {
                 bar.set_position(number * TICKS_PER_BAKE + (share * TICKS_PER_BAKE as f64) as u64);
                 ControlFlow::Continue(())
             };
-            match oven.bake(&job.order(&options, output), &progress).and_then(|set| set.commit().map(|()| set)) {
+            let order = job.order(&options, output);
+            let baked = order.prepare(baker).and_then(|bake| {
+                let bake = if let Some(cache) = cache { bake.with_cache(cache) } else { bake };
+                oven.bake(&order, bake.on_progress(&progress))
+            });
+            match baked.and_then(|set| oven.commit(&set.files).map(|()| set)) {
                 Ok(set) => {
                     bar.suspend(|| announce(job, &args.output, &set));
                     log.entries.push(set.entry);
@@ -93,7 +96,7 @@ impl Log {
     }
 }
 
-fn announce(job: &Job, output: &Path, StagedSet { report, entry, .. }: &StagedSet<'_>) {
+fn announce(job: &Job, output: &Path, StagedSet { report, entry, .. }: &StagedSet) {
     for warning in &report.warnings {
         console::note(format_args!("warning: {}: {warning}", job.origin));
     }

@@ -1,6 +1,7 @@
 //! One module for each command.
 
 pub mod bake;
+pub mod batch;
 pub mod check;
 pub mod devices;
 pub mod explain;
@@ -9,6 +10,7 @@ pub mod fuzz;
 pub mod inspect;
 pub mod list;
 pub mod preview;
+pub mod prune;
 pub mod show;
 pub mod verify;
 

@@ -15,7 +15,7 @@ const ALL_STANDARD: &str = "library:";
 /// The definitions of a file, of a standard key, or of all those keys.
 pub fn definitions(input: &Path, shelf: &Shelf) -> Result<MaterialLibrary, Failure> {
     let Some(wanted) = as_key(input, shelf) else {
-        return match text::graph_file(input)? {
+        return match text::graph_file(input)?.0 {
             GraphFile::Definitions(library) if library.materials.is_empty() => {
                 Err(Failure::bad_input(input, "materials: the library is empty"))
             }

@@ -7,8 +7,8 @@ use std::sync::{Arc, LazyLock, OnceLock};
 use matbake::{GraphFile, MaterialGraph, MaterialGraphLibrary, stdlib};
 
 use super::text::{graph_file, has_extension, is_other_data};
-use crate::console;
 use crate::failure::Failure;
+use crate::{console, digest};
 
 /// It takes milliseconds to write out, which a molen graph should not wait for.
 pub static STANDARD: LazyLock<Arc<MaterialGraphLibrary>> = LazyLock::new(|| Arc::new(stdlib::graphs()));
@@ -18,6 +18,8 @@ pub static STANDARD: LazyLock<Arc<MaterialGraphLibrary>> = LazyLock::new(|| Arc:
 pub struct Shelf {
     own: BTreeMap<String, (MaterialGraph, PathBuf)>,
     library: OnceLock<Arc<MaterialGraphLibrary>>,
+    /// Changes with any file of `--library`.
+    pub fingerprint: String,
 }
 
 impl Shelf {
@@ -26,7 +28,9 @@ impl Shelf {
         for path in paths {
             let in_folder = path.is_dir();
             for file in if in_folder { graph_files(path)? } else { vec![path.clone()] } {
-                match graph_file(&file) {
+                let read = graph_file(&file)
+                    .inspect(|(_, digest)| shelf.fingerprint = digest::of(shelf.fingerprint.clone() + digest));
+                match read.map(|(contents, _)| contents) {
                     Ok(GraphFile::Material(graph)) => shelf.add(graph.id.clone(), *graph, &file)?,
                     Ok(GraphFile::Library(library)) => shelf.add_all(library, &file)?,
                     Ok(_) if in_folder => {}
@@ -66,6 +70,11 @@ impl Shelf {
             }
             library
         })
+    }
+
+    /// A key looks like `game:wall`, and a path seldom does.
+    pub fn looks_like_key(&self, text: &str) -> bool {
+        self.own.contains_key(text) || (text.contains(':') && !text.contains(['/', '\\', '.']))
     }
 
     pub fn file_of(&self, key: &str) -> Option<&Path> {

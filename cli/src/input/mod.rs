@@ -18,7 +18,7 @@ pub use self::definitions::{definitions, definitions_in};
 pub use self::library::{Shelf, graph_files};
 pub use self::origin::Origin;
 pub use self::source::Source;
-pub use self::text::{has_extension, ir_file};
+pub use self::text::{has_extension, ir_file, text};
 use crate::args::GraphArgs;
 use crate::failure::Failure;
 

@@ -12,6 +12,8 @@ use crate::failure::Failure;
 pub struct Source {
     pub origin: Origin,
     content: Content,
+    /// Of the text of its file, unless it was named by its key.
+    digest: String,
 }
 
 enum Content {
@@ -29,9 +31,10 @@ impl Source {
             let graph = shelf.library().find(key);
             graph.map_err(|error| origin.refusal(format!("it is no file, and an {}", error.reason)))?;
             let file = shelf.file_of(key).unwrap_or(input);
-            return if is_picked(key) { Ok(vec![Self::of_key(file, key, shelf)]) } else { Err(not_a_library()) };
+            return if is_picked(key) { Ok(vec![Self::of_key(file, key, shelf, "")]) } else { Err(not_a_library()) };
         }
-        let content = match text::graph_file(input)? {
+        let (file, digest) = text::graph_file(input)?;
+        let content = match file {
             GraphFile::Library(own) if own.graphs.is_empty() => {
                 return Err(origin.refusal("graphs: the library is empty"));
             }
@@ -41,7 +44,7 @@ impl Source {
                 let mut shelf = Shelf::clone(shelf);
                 shelf.add_all(own, input)?;
                 let shelf = Arc::new(shelf);
-                return Ok(keys.iter().map(|key| Self::of_key(input, key, &shelf)).collect());
+                return Ok(keys.iter().map(|key| Self::of_key(input, key, &shelf, &digest)).collect());
             }
             GraphFile::Definitions(_) => {
                 return Err(origin.refusal("it holds definitions and no graph; `matbake export` bakes those"));
@@ -50,13 +53,19 @@ impl Source {
             GraphFile::Molen(graph) if picked.is_none() => Content::Molen(graph),
             _ => return Err(not_a_library()),
         };
-        Ok(vec![Self { origin, content }])
+        Ok(vec![Self { origin, content, digest }])
     }
 
-    fn of_key(file: &Path, key: &str, shelf: &Arc<Shelf>) -> Self {
+    fn of_key(file: &Path, key: &str, shelf: &Arc<Shelf>, digest: &str) -> Self {
         let graph = Box::new(shelf.library().graphs[key].clone());
         let origin = Origin { file: file.to_owned(), key: Some(key.to_owned()) };
-        Self { origin, content: Content::Material(graph, shelf.clone()) }
+        Self { origin, content: Content::Material(graph, shelf.clone()), digest: digest.to_owned() }
+    }
+
+    /// Changes with the text of any file that it may be built from.
+    pub fn fingerprint(&self) -> String {
+        let libraries = if let Content::Material(_, shelf) = &self.content { &*shelf.fingerprint } else { "" };
+        format!("{} {libraries} {:?}", self.digest, self.origin.key)
     }
 
     /// Whether it has a parameter of this name.
@@ -88,9 +97,6 @@ impl Source {
     }
 }
 
-/// A key looks like `game:wall`, and a path seldom does.
 pub(super) fn as_key<'a>(input: &'a Path, shelf: &Shelf) -> Option<&'a str> {
-    let is_key =
-        |text: &&str| shelf.file_of(text).is_some() || (text.contains(':') && !text.contains(['/', '\\', '.']));
-    input.to_str().filter(is_key).filter(|_| !input.exists())
+    input.to_str().filter(|text| shelf.looks_like_key(text) && !input.exists())
 }

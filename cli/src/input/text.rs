@@ -7,11 +7,12 @@ use std::path::Path;
 use matbake::GraphFile;
 use matbake_ir::{Program, Verified};
 
+use crate::digest;
 use crate::failure::Failure;
 
 const LARGEST_FILE: u64 = 16 << 20;
 
-pub(super) fn text(path: &Path) -> Result<String, Failure> {
+pub fn text(path: &Path) -> Result<String, Failure> {
     let mut bytes = Vec::new();
     let read = File::open(path).and_then(|file| file.take(LARGEST_FILE + 1).read_to_end(&mut bytes));
     if read.map_err(|error| Failure::bad_input(path, format!("cannot read it: {error}")))? as u64 > LARGEST_FILE {
@@ -31,10 +32,11 @@ pub fn has_extension(path: &Path, wanted: &str) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
 }
 
-pub fn graph_file(path: &Path) -> Result<GraphFile, Failure> {
+/// What a file holds, and the digest of its text.
+pub fn graph_file(path: &Path) -> Result<(GraphFile, String), Failure> {
     let text = text(path)?;
-    if is_ron(path, &text) { GraphFile::from_ron(&text) } else { GraphFile::from_json(&text) }
-        .map_err(|error| Failure::bad_input(path, error))
+    let read = if is_ron(path, &text) { GraphFile::from_ron(&text) } else { GraphFile::from_json(&text) };
+    Ok((read.map_err(|error| Failure::bad_input(path, error))?, digest::of(text)))
 }
 
 pub(super) fn is_ron(path: &Path, text: &str) -> bool {

@@ -1,8 +1,9 @@
 //! A bake's entry in the JSON report.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
-use matbake::{MapFile, Report, Spread};
+use matbake::{MapFile, PreparedBake, Report, Spread};
 use matbake_formats::material::{Look, Transparency};
 use serde_json::{Value, json};
 
@@ -10,8 +11,45 @@ use super::Order;
 use crate::commands::{report_float, report_params, report_path};
 use crate::staging::Staged;
 
+/// What stands for the map's name beside a material file.
+const MATERIAL: &str = "material";
+
 pub fn failed_entry(name: &str, error: &str) -> Value {
     json!({"name": name, "status": "failed", "error": error})
+}
+
+/// For a bake that a dry run would have done.
+pub fn pending_entry(order: &Order<'_>, bake: &PreparedBake<'_>, paths: impl Iterator<Item = PathBuf>) -> Value {
+    let maps = bake.maps().map(|map| &*map.name).chain([MATERIAL]);
+    let files: Value = maps.zip(paths).map(|(map, path)| json!({"map": map, "path": report_path(&path)})).collect();
+    let Report { size, ops, planes, warnings, .. } = bake.report();
+    json!({
+        "name": order.name, "status": "pending", "size": [size.width, size.height], "ops": ops, "planes": planes,
+        "files": files, "params": report_params(order.graph), "warnings": warnings,
+    })
+}
+
+/// An earlier bake's entry, for its files under this name and these paths. If the graph had to be
+/// `lowered` to find that out, it may have other parameters and warnings.
+pub fn reused_entry(
+    earlier: &Value,
+    name: &str,
+    paths: impl Iterator<Item = PathBuf>,
+    lowered: Option<(&Order<'_>, &PreparedBake<'_>)>,
+    total: Duration,
+) -> Value {
+    let mut entry = Value::Object(earlier.as_object().cloned().unwrap_or_default());
+    let lower = lowered.map_or(0.0, |(order, bake)| milliseconds(order.reading + bake.report().timings.lower));
+    (entry["name"], entry["status"]) = (name.into(), "cached".into());
+    entry["ms"] = json!({"lower": lower, "compile": 0.0, "run": 0.0, "encode": 0.0, "total": milliseconds(total)});
+    for (file, path) in entry["files"].as_array_mut().into_iter().flatten().filter_map(Value::as_object_mut).zip(paths)
+    {
+        file.insert("path".to_owned(), report_path(&path).into());
+    }
+    if let Some((order, bake)) = lowered {
+        (entry["params"], entry["warnings"]) = (report_params(order.graph), bake.report().warnings.clone().into());
+    }
+    entry
 }
 
 /// All but its `files`.
@@ -26,6 +64,7 @@ pub(super) fn entry(order: &Order<'_>, report: &Report, look: &Look, total: Dura
         "ops": report.ops,
         "ops_per_output": report.ops_per_output,
         "planes": report.planes,
+        "planes_cached": report.planes_cached,
         "planes_cached": report.planes_cached,
         "ms": {
             "lower": milliseconds(order.reading + report.timings.lower),
@@ -58,7 +97,7 @@ pub(super) fn entry(order: &Order<'_>, report: &Report, look: &Look, total: Dura
 /// A file that is no map's is the material file.
 pub(super) fn file_entry(file: &Staged, map: Option<&MapFile>) -> Value {
     let mut entry =
-        json!({"map": map.map_or("material", |map| &map.name), "path": report_path(&file.target), "hash": file.hash()});
+        json!({"map": map.map_or(MATERIAL, |map| &map.name), "path": report_path(&file.target), "hash": file.hash()});
     if let Some(map) = map {
         entry["format"] = format!("{:?}", map.format).into();
         entry["color_space"] = if map.format.is_srgb() { "srgb" } else { "linear" }.into();

@@ -3,24 +3,21 @@
 mod args;
 mod entry;
 mod look;
+mod oven;
 mod pattern;
 
 use std::collections::HashSet;
-use std::io::{self, Write};
-use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use matbake::{BakeCache, BakeError, Baker, Graph, MapFile, Options, Progress, Report};
+use matbake::{Baker, Graph, MapFile, Options, PreparedBake, Report};
 use matbake_formats::material::{self, Look, MapPath, Material};
-use serde_json::Value;
 
 pub use self::args::{Output, OutputArgs};
-pub use self::entry::failed_entry;
+pub use self::entry::{failed_entry, pending_entry, reused_entry};
+pub use self::oven::{Oven, StagedSet};
 use crate::failure::Failure;
 use crate::input::Origin;
-use crate::names;
-use crate::staging::{Staged, Staging};
+use crate::{digest, names};
 
 /// One set to be baked.
 pub struct Order<'a> {
@@ -35,37 +32,34 @@ pub struct Order<'a> {
     pub reading: Duration,
 }
 
-/// What bakes the sets of one output folder, on any thread.
-pub struct Oven<'a> {
-    baker: &'a Baker,
-    folder: &'a Path,
-    /// Opened by the first bake that gets as far as writing.
-    staging: OnceLock<io::Result<Staging>>,
-    pub cache: Option<&'a BakeCache>,
-}
-
-/// A set whose files are complete, under their temporary names.
-#[must_use = "the files have their names only once it is committed"]
-pub struct StagedSet<'a> {
-    pub staging: &'a Staging,
-    pub files: Vec<Staged>,
-    pub report: Report,
-    pub entry: Value,
-}
-
-impl StagedSet<'_> {
-    pub fn commit(&self) -> Result<(), Failure> {
-        self.staging.commit(&self.files)
-    }
-}
-
 impl Order<'_> {
     /// Refuses options that cannot apply to the graph, and file names that would not do. It lowers nothing.
     pub fn check(&self) -> Result<(), Failure> {
         self.files().map(drop)
     }
 
-    fn full_options(&self) -> Options {
+    pub fn file_names(&self) -> Result<Vec<String>, Failure> {
+        Ok(self.files()?.1)
+    }
+
+    /// Lowers the graph.
+    pub fn prepare<'b>(&self, baker: &'b Baker) -> Result<PreparedBake<'b>, Failure> {
+        baker.prepare(self.graph, &self.full_options()).map_err(|error| self.origin.failure(&error))
+    }
+
+    /// Orders with the same key give the same bytes, and the same facts in the report.
+    pub fn result_key(&self, bake: &PreparedBake<'_>) -> Result<String, Failure> {
+        let (maps, names) = self.files()?;
+        let look = self.look(&maps, bake.report());
+        let material = self.material_writer().map(|writer| (writer.write)(&self.material(&maps, &names, look)));
+        Ok(digest::of(format!("{} {look:?} {material:?} {:?}", digest::of(bake.identity()), self.options.node)))
+    }
+
+    fn look(&self, maps: &[MapFile], report: &Report) -> Look {
+        look::look(self, report, maps.iter().any(|map| map.name == "emissive"))
+    }
+
+    pub fn full_options(&self) -> Options {
         let mut options = self.options.clone();
         options.set = self.output.set.clone();
         options
@@ -107,44 +101,5 @@ impl Order<'_> {
             found.map(|(map, file)| MapPath { file, is_srgb: map.format.is_srgb() })
         });
         Material { name: self.stem(), base, normal, orm, height, emissive, look }
-    }
-}
-
-impl<'a> Oven<'a> {
-    pub fn new(baker: &'a Baker, folder: &'a Path) -> Self {
-        Self { baker, folder, staging: OnceLock::new(), cache: None }
-    }
-
-    /// Bakes a set into staged files.
-    pub fn bake(&self, order: &Order<'_>, progress: Progress<'_>) -> Result<StagedSet<'_>, Failure> {
-        let (start, (maps, names)) = (Instant::now(), order.files()?);
-        let bake =
-            self.baker.prepare(order.graph, &order.full_options()).map_err(|error| order.origin.failure(&error))?;
-        let bake = if let Some(cache) = self.cache { bake.with_cache(cache) } else { bake };
-        let folder = self.folder.join(order.name);
-        let paths: Vec<PathBuf> = names.iter().map(|name| folder.join(name)).collect();
-
-        let staging = self.staging.get_or_init(|| Staging::try_open(self.folder));
-        let staging =
-            staging.as_ref().map_err(|error| Failure::cannot_write(paths.first().unwrap_or(&folder), error))?;
-        let mut files = staging.create(paths.iter().cloned())?;
-        let mut writers = files.iter_mut();
-        let baked = bake.on_progress(progress).write_files(|_| writers.next().ok_or(io::ErrorKind::NotFound.into()));
-        let report = baked.map_err(|error| match error {
-            BakeError::Write { map, source, .. } => Failure::cannot_write(
-                maps.iter().position(|file| file.name == map).map_or(&folder, |at| &paths[at]),
-                source,
-            ),
-            other => order.origin.failure(&other),
-        })?;
-
-        let look = look::look(order, &report, maps.iter().any(|map| map.name == "emissive"));
-        if let Some((writer, file)) = order.material_writer().zip(files.last_mut()) {
-            let text = (writer.write)(&order.material(&maps, &names, look));
-            file.write_all(text.as_bytes()).map_err(|error| Failure::cannot_write(&file.target, error))?;
-        }
-        let mut entry = entry::entry(order, &report, &look, order.reading + start.elapsed());
-        entry["files"] = files.iter().enumerate().map(|(at, file)| entry::file_entry(file, maps.get(at))).collect();
-        Ok(StagedSet { staging, files, report, entry })
     }
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use crate::support::{Desk, Ran, WALL, skip};
 
-fn has_gpu(desk: &Desk) -> bool {
+pub fn has_gpu(desk: &Desk) -> bool {
     let devices = desk.run("devices --json").exits(0).json();
     let has_gpu = devices["backends"][4]["available"] == true;
     if !has_gpu {

@@ -51,6 +51,15 @@ fn a_signal_clears_the_temporaries_and_keeps_the_earlier_set() {
 }
 
 #[test]
+fn a_signal_stops_a_batch_and_clears_its_temporaries() {
+    let desk = Desk::new();
+    desk.write("batch.toml", "[[job]]\ninput = 'clouds.json'\nsize = 16384\nseed = [1, 2, 3]");
+    let running = Running::until_it_writes(&desk, "batch batch.toml -o out --cache cache --backend interp", ".new");
+    assert_eq!(running.signal("INT"), Some(130));
+    assert_eq!([desk.names("out"), desk.names("cache")], [[".matbake/lock"]; 2]);
+}
+
+#[test]
 fn temporaries_are_cleared_only_once_their_writer_is_gone() {
     let desk = Desk::new();
     let temporaries = || desk.names("out").iter().filter(|name| name.ends_with(".new")).count();

@@ -3,6 +3,7 @@
 
 mod bad_input;
 mod bake;
+mod batch;
 mod commands;
 mod export;
 mod gpu;

@@ -1,0 +1,105 @@
+//! The combinations of a family's values, and their names.
+
+use super::{Axis, Family, Key, Place};
+
+/// One value for each key.
+pub struct Variant<'f> {
+    family: &'f Family,
+    pub choices: Vec<(&'f Key, &'f Axis, String)>,
+}
+
+impl Family {
+    /// How many variants it makes of a graph that has every parameter.
+    pub fn count(&self) -> u64 {
+        count(self.axes.values())
+    }
+
+    /// Whether any variants have the same seed and size, without which no plane is the same.
+    pub fn may_share_planes(&self) -> bool {
+        self.is_row
+            || self.axes.iter().any(|(key, axis)| axis.values.count() > 1 && !["seed", "size"].contains(&&*key.option))
+    }
+
+    /// Each combination, leaving out the parameters that the graph does not have.
+    ///
+    /// The seed and the size change slowest, so that variants which can share planes are neighbours.
+    pub fn variants<'f, F: Fn(&str) -> bool>(&'f self, has: F) -> impl Iterator<Item = Variant<'f>> + use<'f, F> {
+        let mut axes: Vec<_> = self.axes.iter().filter(|(key, _)| key.param().is_none_or(&has)).collect();
+        axes.sort_by_key(|(key, _)| (&*key.option != "size", &*key.option != "seed", key.param().is_some()));
+        let total = count(axes.iter().map(|&(_, axis)| axis));
+        (0..total).map(move |number| {
+            let mut stride = total;
+            let choices = axes.iter().map(|&(key, axis)| {
+                stride /= axis.values.count();
+                (key, axis, axis.values.get(number / stride % axis.values.count()))
+            });
+            Variant { family: self, choices: choices.collect() }
+        })
+    }
+}
+
+fn count<'f>(axes: impl Iterator<Item = &'f Axis>) -> u64 {
+    axes.fold(1, |count, axis| count.saturating_mul(axis.values.count()))
+}
+
+impl Variant<'_> {
+    pub fn place(&self) -> &Place {
+        &self.family.place
+    }
+
+    /// Its name, where `bake` would call the graph `base`.
+    pub fn name(&self, base: &str) -> Result<String, String> {
+        if let Some((template, place)) = &self.family.name {
+            return self.fill(template, base).map_err(|cause| place.error(cause));
+        }
+        let named = self.choices.iter().filter(|(_, axis, _)| axis.is_named);
+        let parts = named.map(|(key, _, value)| format!("_{}-{}", plain(&label(key)), spelt(value)));
+        let suffix: String = parts.collect();
+        Ok(if suffix.is_empty() { base.to_owned() } else { plain(base) + &suffix })
+    }
+
+    fn fill(&self, template: &str, base: &str) -> Result<String, String> {
+        let mut pieces = template.split('{');
+        let start = pieces.next().unwrap_or_default().to_owned();
+        pieces.try_fold(start, |name, piece| {
+            let (field, rest) = piece.split_once('}').ok_or("a `{` is not closed")?;
+            Ok(name + &self.field(field, base)? + rest)
+        })
+    }
+
+    fn field(&self, field: &str, base: &str) -> Result<String, String> {
+        if field == "name" {
+            return Ok(plain(base));
+        }
+        let is_meant = |key: &Key| match &key.entry {
+            Some(entry) => key.param() == Some(field) || field == format!("{}.{entry}", key.option),
+            None => field.replace('_', "-") == *key.option,
+        };
+        self.choices.iter().find(|(key, ..)| is_meant(key)).map(|(.., value)| spelt(value)).ok_or_else(|| {
+            let known: String = self.choices.iter().map(|(key, ..)| format!(", {{{}}}", label(key))).collect();
+            format!("there is no value for {field:?}; expected {{name}}{}", known.escape_debug())
+        })
+    }
+}
+
+fn label(key: &Key) -> String {
+    match (key.param(), &key.entry) {
+        (Some(param), _) => param.to_owned(),
+        (None, Some(entry)) => format!("{}.{entry}", key.option),
+        (None, None) => key.option.to_string(),
+    }
+}
+
+/// Only letters, digits, `_` and `-`.
+fn plain(text: &str) -> String {
+    text.replace(|c: char| !c.is_alphanumeric() && c != '-', "_")
+}
+
+/// A value in a name: -0.25 is `m0p25`, #FF8000 is `ff8000`, and a comma is a dash.
+fn spelt(value: &str) -> String {
+    let part = |part: &str| match part.trim() {
+        number if number.parse::<f64>().is_ok() => plain(&number.replace('.', "p").replace('-', "m")),
+        other => plain(&other.strip_prefix('#').map_or_else(|| other.to_owned(), str::to_lowercase)),
+    };
+    value.split(',').map(part).collect::<Vec<_>>().join("-")
+}

@@ -1,0 +1,98 @@
+//! Runs a batch as a Slurm job array, a shard to each task, and merges the tasks' reports.
+
+use std::collections::HashMap;
+use std::ffi::OsString;
+use std::fs;
+use std::io::{self, BufRead, BufReader};
+use std::path::Path;
+use std::process::{Command, ExitStatus, Stdio};
+
+use serde_json::Value;
+
+use super::{Lots, Plan, Report};
+use crate::failure::Failure;
+use crate::output::failed_entry;
+use crate::staging::BOOKKEEPING;
+use crate::{console, signals};
+
+/// Everything of the user's reaches it as an argument, so the shell reads none of it.
+const SCRIPT: &str = include_str!("slurm-task.sh");
+
+pub struct Submission<'a> {
+    pub output: &'a Path,
+    pub tasks: usize,
+    /// The arguments with which each task runs matbake, less its shard.
+    pub arguments: Vec<OsString>,
+    pub sbatch_options: Vec<OsString>,
+}
+
+impl Submission<'_> {
+    pub fn run(&self, lots: &Lots, plan: &Plan, report: &mut Report) -> Result<(), Failure> {
+        let bookkeeping = self.output.join(BOOKKEEPING);
+        let prepare = || {
+            fs::create_dir_all(&bookkeeping)?;
+            let folder = tempfile::Builder::new().prefix("slurm-").tempdir_in(std::path::absolute(&bookkeeping)?)?;
+            fs::write(folder.path().join("task.sh"), SCRIPT).map(|()| folder)
+        };
+        let folder = prepare().map_err(|error| Failure::cannot_write(&bookkeeping, error))?;
+        let (job, status) =
+            self.submit(folder.path()).map_err(|error| Failure::failed(format!("cannot run sbatch: {error}")))?;
+        let job = job.ok_or_else(|| Failure::failed(format!("sbatch submitted nothing ({status})")))?;
+
+        let (mut entries, mut has_failed) = (read_reports(folder.path()), false);
+        let lost = format!("its task of job {job} left no report");
+        for (position, (task, _)) in plan.tasks(lots).enumerate() {
+            let entry = entries.remove(&task.name).and_then(|text| serde_json::from_str(&text).ok());
+            let entry: Value = entry.unwrap_or_else(|| failed_entry(&task.name, &lost));
+            if let Some(error) = entry["error"].as_str() {
+                console::note(format_args!("error: {}: {error}", task.name));
+                has_failed = true;
+            }
+            report.add(position, entry);
+        }
+        if has_failed {
+            console::note(format_args!("the tasks' logs are in {}", console::shown(&folder.keep())));
+        }
+        Ok(())
+    }
+
+    /// Waits for the job, and gives its id if it was accepted.
+    fn submit(&self, folder: &Path) -> io::Result<(Option<String>, ExitStatus)> {
+        let mut sbatch = Command::new("sbatch");
+        sbatch.args(["--job-name=matbake", "--requeue", "--open-mode=append", "--output=%a.log"]);
+        // The user's options come later, so they win over these.
+        sbatch.arg(format!("--array=1-{}", self.tasks)).arg("--chdir").arg(folder).args(&self.sbatch_options);
+        sbatch.args(["--parsable", "--wait"]).arg(folder.join("task.sh"));
+        sbatch.arg(std::env::current_dir()?).arg(folder).arg(std::env::current_exe()?).args(&self.arguments);
+        let mut child = sbatch.stdin(Stdio::null()).stdout(Stdio::piped()).spawn()?;
+
+        let lines = child.stdout.take().into_iter().flat_map(|stdout| BufReader::new(stdout).lines());
+        let mut submitted = None;
+        for line in lines {
+            // The line is the job's id, and on a site with several clusters `;` and the cluster's name.
+            let line = line?;
+            let (job, cluster) = line.split_once(';').map_or((&*line, None), |(job, cluster)| (job, Some(cluster)));
+            if submitted.is_none() && job.parse::<u64>().is_ok() {
+                let mut scancel = Command::new("scancel");
+                scancel.args(cluster.map(|cluster| format!("--clusters={cluster}"))).arg(job);
+                signals::hold_off().push(Box::new(move || drop(scancel.spawn())));
+                console::note(format_args!("waiting for Slurm job {job}"));
+                submitted = Some(job.to_owned());
+            }
+        }
+        Ok((submitted, child.wait()?))
+    }
+}
+
+/// The entries of all tasks by name, as text, which takes a tenth of the memory.
+fn read_reports(folder: &Path) -> HashMap<String, String> {
+    let paths = fs::read_dir(folder).into_iter().flatten().flatten().map(|file| file.path());
+    let reports = paths.filter(|path| path.extension().is_some_and(|extension| extension == "json"));
+    let entries = reports.filter_map(|path| {
+        match serde_json::from_slice::<Value>(&fs::read(path).ok()?).ok()?.get_mut("bakes")?.take() {
+            Value::Array(entries) => Some(entries),
+            _ => None,
+        }
+    });
+    entries.flatten().filter_map(|entry| Some((entry["name"].as_str()?.to_owned(), entry.to_string()))).collect()
+}

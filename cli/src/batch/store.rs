@@ -1,0 +1,128 @@
+//! The results that checkouts and machines share through `--cache`.
+//!
+//! A result is one file, `sets-1/<first two of its key>/<key>`: a line of JSON, and then the set's
+//! files end to end. It appears by a rename and is checked as it is read, so it needs no lock.
+
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::failure::Failure;
+use crate::staging::{Staged, Staging};
+
+const SETS: &str = "sets-1";
+const LONGEST_HEADER: u64 = 1 << 20;
+
+pub struct Store {
+    folder: PathBuf,
+    /// A cache that cannot be written can still be read.
+    staging: Option<Staging>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Header {
+    key: String,
+    /// The length and hash of each file.
+    files: Vec<(u64, String)>,
+    entry: Value,
+}
+
+/// A result whose files are yet to be read.
+pub struct Stored {
+    header: Header,
+    reader: BufReader<File>,
+}
+
+impl Store {
+    pub fn for_reading(folder: &Path) -> Self {
+        Self { folder: folder.to_owned(), staging: None }
+    }
+
+    pub fn for_writing(folder: &Path) -> io::Result<Self> {
+        Ok(Self { folder: folder.to_owned(), staging: Some(Staging::try_open(folder)?) })
+    }
+
+    fn path(&self, key: &str) -> PathBuf {
+        self.folder.join(SETS).join(&key[..2]).join(key)
+    }
+
+    pub fn find(&self, key: &str) -> Option<Stored> {
+        let (mut reader, mut line) = (BufReader::new(File::open(self.path(key)).ok()?), Vec::new());
+        reader.by_ref().take(LONGEST_HEADER).read_until(b'\n', &mut line).ok()?;
+        let header = serde_json::from_slice(&line).ok().filter(|header: &Header| header.key == key)?;
+        Some(Stored { header, reader })
+    }
+
+    pub fn keep(&self, key: &str, files: &[Staged], entry: &Value) -> Result<(), Failure> {
+        let Some(staging) = &self.staging else { return Ok(()) };
+        let path = self.path(key);
+        let mut staged = staging.create([path.clone()].into_iter())?;
+        let mut write = || {
+            let lengths = files.iter().map(|file| Ok((file.metadata()?.len(), file.hash())));
+            let header =
+                Header { key: key.to_owned(), files: lengths.collect::<io::Result<_>>()?, entry: entry.clone() };
+            staged[0].write_all((serde_json::to_string(&header)? + "\n").as_bytes())?;
+            files.iter().try_for_each(|file| io::copy(&mut file.reopen()?, &mut staged[0]).map(drop))
+        };
+        write().map_err(|error| Failure::cannot_write(&path, error))?;
+        staging.commit(&staged)
+    }
+}
+
+impl Stored {
+    pub fn entry(&self) -> &Value {
+        &self.header.entry
+    }
+
+    /// Fills the files, and says whether each is what the header promised.
+    pub fn copy_to(&mut self, files: &mut [Staged]) -> bool {
+        // Pruning goes by this time. Another user's result may refuse the change.
+        let _ = self.reader.get_ref().set_modified(SystemTime::now());
+        let mut copy = |(file, (bytes, hash)): (&mut Staged, &(u64, String))| {
+            io::copy(&mut self.reader.by_ref().take(*bytes), file).is_ok() && file.hash() == *hash
+        };
+        files.len() == self.header.files.len() && files.iter_mut().zip(&self.header.files).all(&mut copy)
+    }
+}
+
+/// How many results, and their bytes.
+#[derive(Default)]
+pub struct Tally {
+    pub results: u64,
+    pub bytes: u64,
+}
+
+/// Removes the results that were used longest ago, until the rest fit. Returns what it kept, and
+/// what it removed.
+pub fn prune(folder: &Path, most_bytes: u64) -> io::Result<[Tally; 2]> {
+    let is_key = |name: &str| name.len() == 64 && name.bytes().all(|byte| byte.is_ascii_hexdigit());
+    let mut results = Vec::new();
+    for drawer in fs::read_dir(folder.join(SETS)).into_iter().flatten() {
+        for file in fs::read_dir(drawer?.path()).into_iter().flatten().flatten() {
+            // It may have gone since it was listed.
+            if let Ok(metadata) = file.metadata()
+                && metadata.is_file()
+                && file.file_name().to_str().is_some_and(is_key)
+            {
+                results.push((metadata.modified()?, metadata.len(), file.path()));
+            }
+        }
+    }
+    results.sort_unstable_by(|a, b| b.cmp(a));
+    let [mut kept, mut removed] = [Tally::default(), Tally::default()];
+    for (_, bytes, path) in results {
+        let tally = if removed.results == 0 && kept.bytes + bytes <= most_bytes {
+            &mut kept
+        } else {
+            fs::remove_file(path)
+                .or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) })?;
+            &mut removed
+        };
+        *tally = Tally { results: tally.results + 1, bytes: tally.bytes + bytes };
+    }
+    Ok([kept, removed])
+}

@@ -1,0 +1,204 @@
+//! Does the tasks of a plan side by side: each from the output folder, the shared cache, or a bake.
+
+use std::collections::HashMap;
+use std::ops::ControlFlow;
+use std::path::Path;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use indicatif::ProgressBar;
+use matbake::{BakeCache, Baker, PreparedBake, Progress, Resources};
+use matbake_bake::Oversight;
+use serde_json::Value;
+
+use super::budget::Budget;
+use super::ledger::{Condition, FileRecord, Ledger, Record, Stamp};
+use super::store::Store;
+use super::task::Task;
+use super::{Lots, Plan, Report};
+use crate::args::BackendName;
+use crate::console;
+use crate::failure::Failure;
+use crate::output::{Order, Oven, failed_entry, pending_entry, reused_entry};
+use crate::staging::Staged;
+
+const MOST_PLANE_CACHE: u64 = 1 << 30;
+
+/// What a workshop works with.
+pub struct Equipment<'a> {
+    pub output: &'a Path,
+    /// The backend is that of the jobs that name none.
+    pub resources: Resources,
+    pub store: Option<Store>,
+    pub is_dry_run: bool,
+}
+
+pub struct Workshop<'a> {
+    equipment: Equipment<'a>,
+    bakers: HashMap<Option<BackendName>, Baker>,
+    oven: Oven<'a>,
+    ledger: Ledger,
+    budget: Budget,
+    planes: BakeCache,
+    plane_bytes: u64,
+    bar: ProgressBar,
+}
+
+impl<'a> Workshop<'a> {
+    pub fn new(equipment: Equipment<'a>, lots: &Lots, plan: &Plan) -> Result<Self, Failure> {
+        let baker = |&name: &Option<BackendName>| {
+            let mut resources = equipment.resources.clone();
+            resources.backend = name.map_or(resources.backend, Into::into);
+            // All bakes share the pool that the workshop runs in.
+            resources.threads = None;
+            Baker::new(&resources).map(|baker| (name, baker)).map_err(Failure::failed)
+        };
+        let names: Vec<_> =
+            <BackendName as clap::ValueEnum>::value_variants().iter().copied().map(Some).chain([None]).collect();
+        let limit = equipment.resources.max_memory.unwrap_or(u64::MAX);
+        let plane_bytes =
+            if lots.iter().any(|lot| lot.family.may_share_planes()) { MOST_PLANE_CACHE.min(limit / 4) } else { 0 };
+        Ok(Self {
+            bakers: names.iter().map(baker).collect::<Result<_, _>>()?,
+            oven: Oven::new(equipment.output),
+            ledger: Ledger::new(equipment.output),
+            budget: Budget::new(limit - plane_bytes),
+            planes: BakeCache::new(plane_bytes),
+            plane_bytes,
+            bar: console::progress_bar(plan.total_cost()),
+            equipment,
+        })
+    }
+
+    /// Every thread of the current pool takes whole tasks. One that finds none left, or no room in
+    /// memory, helps with the bands of the others'.
+    pub fn run(self, lots: &Lots, plan: &Plan, report: &mut Report) {
+        if !self.equipment.is_dry_run {
+            self.oven.clear_leftovers();
+        }
+        let (queue, report) = (Mutex::new(plan.tasks(lots).enumerate()), Mutex::new(report));
+        let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
+        rayon::broadcast(|_| {
+            while let Some((position, (task, cost))) = next() {
+                let entry = self.entry(&task, cost);
+                report.lock().unwrap_or_else(PoisonError::into_inner).add(position, entry);
+            }
+        });
+    }
+
+    fn entry(&self, task: &Task<'_>, cost: u64) -> Value {
+        self.bar.set_message(task.name.clone());
+        let shown = AtomicU64::new(0);
+        let progress = |share: f64| {
+            let done = (share * cost as f64) as u64;
+            self.bar.inc(done.saturating_sub(shown.fetch_max(done, Ordering::Relaxed)));
+            ControlFlow::Continue(())
+        };
+        let entry = self.produce(task, &progress).unwrap_or_else(|failure| {
+            self.note(format!("error: {}: {}", task.name, failure.message()));
+            failed_entry(&task.name, &failure.message())
+        });
+        let _ = progress(1.0);
+        entry
+    }
+
+    fn note(&self, message: String) {
+        self.bar.suspend(|| console::note(message));
+    }
+
+    fn produce(&self, task: &Task<'_>, progress: Progress<'_>) -> Result<Value, Failure> {
+        let (start, name, source_key) = (Instant::now(), &task.name, task.source_key());
+        let folder = self.equipment.output.join(name);
+        let reuse = |record: &Record, lowered: Option<(&Order<'_>, &PreparedBake<'_>)>| {
+            let paths = record.files.iter().map(|file| folder.join(&file.name));
+            reused_entry(&record.entry, name, paths, lowered, start.elapsed())
+        };
+        let earlier = self.ledger.read(name).map(|mut record| (self.ledger.examine(name, &mut record), record));
+        let earlier = earlier.filter(|(condition, _)| *condition != Condition::Spoilt);
+        if let Some((condition, record)) = earlier.as_ref().filter(|(_, record)| record.source_key == source_key) {
+            if *condition == Condition::Restamped {
+                self.record(name, record);
+            }
+            return Ok(reuse(record, None));
+        }
+
+        let graph = task.graph()?;
+        let order = task.order(&graph, start.elapsed());
+        let bake = order.prepare(&self.bakers[&task.settings.backend])?;
+        let (file_names, result_key) = (order.file_names()?, order.result_key(&bake)?);
+        let is_same = |record: &Record| {
+            record.result_key == result_key && record.files.iter().map(|file| &file.name).eq(&file_names)
+        };
+        if let Some((_, record)) = earlier.filter(|(_, record)| is_same(record)) {
+            let record = Record { source_key, entry: reuse(&record, Some((&order, &bake))), ..record };
+            self.record(name, &record);
+            return Ok(record.entry);
+        }
+
+        let paths = || file_names.iter().map(|file| folder.join(file));
+        let stored = self.equipment.store.as_ref().and_then(|store| store.find(&result_key));
+        let fetched = |entry: &Value| reused_entry(entry, name, paths(), Some((&order, &bake)), start.elapsed());
+        if self.equipment.is_dry_run {
+            return Ok(stored.map_or_else(|| pending_entry(&order, &bake, paths()), |stored| fetched(stored.entry())));
+        }
+        let restored = stored.map(|mut stored| {
+            let mut files = self.oven.stage(paths().collect())?;
+            Ok::<_, Failure>(stored.copy_to(&mut files).then(|| (files, fetched(stored.entry()))))
+        });
+        let (files, entry) = match restored.transpose()?.flatten() {
+            Some(restored) => restored,
+            None => self.bake(task, &order, bake, &result_key, progress)?,
+        };
+        self.oven.commit(&files)?;
+
+        // The stamps come from the open files, since the names may already be another batch's.
+        let described = files.iter().zip(file_names).map(|(file, name)| {
+            file.metadata().map(|metadata| FileRecord { name, hash: file.hash(), stamp: Stamp::of(&metadata) })
+        });
+        let files = described.collect::<Result<_, _>>().map_err(|error| Failure::cannot_write(&folder, error))?;
+        let record = Record { source_key, result_key, files, entry };
+        self.record(name, &record);
+        Ok(record.entry)
+    }
+
+    fn bake(
+        &self,
+        task: &Task<'_>,
+        order: &Order<'_>,
+        bake: PreparedBake<'_>,
+        key: &str,
+        progress: Progress<'_>,
+    ) -> Result<(Vec<Staged>, Value), Failure> {
+        let (lease, store) = (self.budget.lease(), self.equipment.store.as_ref());
+        let admit = |bytes: u64| {
+            lease.take(bytes);
+            if self.equipment.resources.max_memory.is_some_and(|limit| bytes > limit - self.plane_bytes) {
+                self.planes.clear();
+            }
+        };
+        let planes_fit = (1..=self.plane_bytes).contains(&bake.plane_bytes());
+        let bake = bake.on_progress(progress).overseen(Oversight { admit: &admit, checks_gpu: store.is_some() });
+        let bake = if planes_fit && task.lot.family.may_share_planes() { bake.with_cache(&self.planes) } else { bake };
+        let set = self.oven.bake(order, bake)?;
+        drop(lease);
+
+        for warning in set.report.warnings.iter().filter(|_| task.leads) {
+            self.note(format!("warning: {}: {warning}", task.source.origin));
+        }
+        // A path of this machine is nothing to the others.
+        let shared = reused_entry(&set.entry, "", set.files.iter().map(|_| "".into()), None, Duration::ZERO);
+        if let Some(Err(failure)) = store.map(|store| store.keep(key, &set.files, &shared)) {
+            self.note(format!("warning: {} is not in the cache: {}", task.name, failure.message()));
+        }
+        Ok((set.files, set.entry))
+    }
+
+    fn record(&self, name: &str, record: &Record) {
+        if !self.equipment.is_dry_run
+            && let Err(error) = self.ledger.write(name, record)
+        {
+            self.note(format!("warning: {name} will be baked again, since its record cannot be written: {error}"));
+        }
+    }
+}
