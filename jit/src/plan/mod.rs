@@ -74,7 +74,8 @@ impl Tuning {
 
     pub fn wide() -> Self {
         Self {
-            tiles: [128, 256],
+            tiles: [256, 256],
+            loop_ops: 1000,
             hot_texels: 4096,
             tables: Prices { read: 32, entry: 600, grid: 10_000_000 },
             ..Self::default()

@@ -35,27 +35,24 @@ struct Allocator<'a, 'b> {
     repeating_from: u32,
 }
 
-/// Assembles the routine with so many banks of each class, and returns how many spill slots it needs.
+/// Assembles a scheduled routine with so many banks of each class, and returns how many spill slots it needs.
 pub(super) fn allocate(routine: &Routine, banks: [usize; 2], assembler: &mut Assembler<'_>) -> u32 {
     let state = |&(class, place)| State { class, place, bank: None, next_use: NEVER, given_at: None };
     let mut temps: Vec<State> = routine.temps.iter().map(state).collect();
 
-    // Backwards: the instructions that are needed, each with the next use of each operand.
-    let mut needed = Vec::with_capacity(routine.insts.len());
-    for (at, &(inst, result)) in routine.insts.iter().enumerate().rev() {
-        if result.is_none_or(|result| temps[result.index()].next_use != NEVER) {
-            let later = inst.operands.map(|operand| operand.map_or(NEVER, |temp| temps[temp.index()].next_use));
-            inst.operands.iter().flatten().for_each(|temp| temps[temp.index()].next_use = at as u32);
-            needed.push((at as u32, inst, result, later));
-        }
+    // Backwards: for each instruction, the next use of each of its operands.
+    let mut later = vec![[NEVER; 4]; routine.insts.len()];
+    for (at, (inst, _)) in routine.insts.iter().enumerate().rev() {
+        later[at] = inst.operands.map(|operand| operand.map_or(NEVER, |temp| temps[temp.index()].next_use));
+        inst.operands.iter().flatten().for_each(|temp| temps[temp.index()].next_use = at as u32);
     }
 
     let (isa, spills, banks) = (routine.isa, routine.carries, banks.map(|count| vec![None; count]));
     let mut allocator =
         Allocator { assembler, isa, temps, banks, spills, free_spills: Vec::new(), now: 0, repeating_from: 0 };
-    for (at, inst, result, later) in needed.into_iter().rev() {
-        allocator.now = at;
+    for (&(inst, result), later) in routine.insts.iter().zip(later) {
         allocator.inst(routine, inst, result, later);
+        allocator.now += 1;
     }
     allocator.spills
 }

@@ -1,8 +1,8 @@
 //! The wide generator: AVX2 or AVX-512 code for each loop of a plan, written directly.
 //!
-//! A loop is lowered to a [`routine`] of vector instructions on temporaries. One walk over that
-//! chooses registers and encodes each instruction, once for each of the vectors that are computed
-//! side by side to hide latency.
+//! A loop is lowered to a [`routine`] of vector instructions on temporaries, which are ordered to
+//! hide latency. One walk over them then chooses registers and encodes each instruction, once for
+//! each of the vectors that are computed side by side.
 
 mod addresses;
 mod allocate;
@@ -13,6 +13,7 @@ mod lower;
 mod opcode;
 mod reads;
 mod routine;
+mod schedule;
 #[cfg(all(test, target_arch = "x86_64"))]
 mod tests;
 
@@ -104,11 +105,12 @@ impl Wide {
     }
 
     fn assemble(&self, plan: &Plan, body: &Loop, listing: Option<&mut String>) -> Result<Function, BackendError> {
-        let routine = lower::routine(self.isa, plan, body)?;
+        let mut routine = lower::routine(self.isa, plan, body)?;
         let parts = plan.parts(body, self.isa.lanes());
         let shape = Shape { isa: self.isa, parts, stride: plan.stride(), size: plan.kernel().size };
         let banks = [self.isa.registers(), MASK_REGISTERS].map(|registers| self.most_banks.min(registers / parts));
 
+        schedule::schedule(&mut routine, parts, banks);
         let mut assembler = Assembler::new(shape, listing);
         let spills = assembler.function(self.convention, |assembler| allocate::allocate(&routine, banks, assembler));
         let mut constants = vec![Block::splat(0); routine.constants.len().div_ceil(LANES)];
