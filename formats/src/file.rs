@@ -144,7 +144,7 @@ impl<W: Write> File<W> {
         let image = self.encoding.image;
         let (width, texel) = (Image::halved(image.size, level)[0] as usize, image.format.texel());
         let piece = match self.encoding.container {
-            Container::Png => Piece::Png(png::Band::encode(words, width, texel)?),
+            Container::Png => Piece::Png(png::Band::encode(words, width, texel)),
             Container::Exr => Piece::Exr(exr::Band::encode(image, top as usize, words)?),
             Container::Ktx2 | Container::Dds => Piece::Stored(image.stored(level, words)),
         };

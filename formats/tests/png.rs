@@ -10,7 +10,7 @@ fn round_trip(texels: &[u32], width: usize, band_rows: usize, format: Format) {
         .expect("a write to memory");
     let mut largest = 130;
     for rows in texels.chunks(row * band_rows) {
-        stream.append(&Band::encode(rows, width, texel).expect("a write to memory")).expect("a write to memory");
+        stream.append(&Band::encode(rows, width, texel)).expect("a write to memory");
         largest += Band::largest(rows.len() / texel.words(), rows.len() / row, texel);
     }
     stream.finish().expect("a write to memory");
@@ -43,6 +43,20 @@ fn bands_join_into_one_valid_stream() {
         }
         round_trip(&texels.repeat(2), width, rng.usize(1..9), Format::Rgba16Unorm);
     }
+}
+
+/// Runs of every length up to several matches, and a block that is nothing but a run.
+#[test]
+fn runs_of_zeros_are_coded_as_matches() {
+    for width in (1..1200).step_by(7).chain([8300, 16384]) {
+        round_trip(&vec![0x1234_5678; width * 9], width, 9, Format::Rgba8Unorm);
+        round_trip(&vec![0; width * 2], width, 2, Format::R8Unorm);
+    }
+    let mut file = Vec::new();
+    let texel = Format::Rgba8Unorm.texel();
+    let mut stream = Stream::begin(&mut file, [1024, 64], texel, Space::Srgb).unwrap();
+    stream.append(&Band::encode(&vec![0xff80_8080; 1024 * 64], 1024, texel)).unwrap();
+    assert!(file.len() < 4 * 1024 * 64 / 100, "{}", file.len());
 }
 
 #[test]

@@ -1,8 +1,6 @@
 //! PNG's row filters.
 
-use std::io;
-
-use super::deflate::Writer;
+use super::deflate::Piece;
 
 const SUB: u8 = 1;
 const UP: u8 = 2;
@@ -14,11 +12,11 @@ pub(super) fn rows<const N: usize>(
     width: usize,
     texel_words: usize,
     bytes: impl Fn(u32) -> [u8; N] + Copy,
-    write: Writer<'_>,
-) -> io::Result<()> {
-    let mut line = vec![0; 1 + N * width * texel_words];
+    piece: &mut Piece<'_>,
+) {
     let mut above: Option<&[u32]> = None;
     for row in words.chunks_exact(width * texel_words) {
+        let line = piece.next_row(1 + N * row.len());
         if let Some(above) = above {
             line[0] = UP;
             subtract(row, above, bytes, &mut line[1..]);
@@ -27,16 +25,16 @@ pub(super) fn rows<const N: usize>(
             subtract(&row[..texel_words], &[0; 2], bytes, &mut line[1..]);
             subtract(&row[texel_words..], row, bytes, &mut line[1 + N * texel_words..]);
         }
-        write(&line)?;
         above = Some(row);
     }
-    Ok(())
 }
 
 /// Byte by byte, with no borrow from one to the next.
 fn subtract<const N: usize>(texels: &[u32], predicted: &[u32], bytes: impl Fn(u32) -> [u8; N], out: &mut [u8]) {
     const TOPS: u32 = 0x8080_8080;
-    for ((out, &a), &b) in out.as_chunks_mut::<N>().0.iter_mut().zip(texels).zip(predicted) {
-        *out = bytes(((a | TOPS) - (b & !TOPS)) ^ ((a ^ !b) & TOPS));
-    }
+    pulp::Arch::new().dispatch(|| {
+        for ((out, &a), &b) in out.as_chunks_mut::<N>().0.iter_mut().zip(texels).zip(predicted) {
+            *out = bytes(((a | TOPS) - (b & !TOPS)) ^ ((a ^ !b) & TOPS));
+        }
+    });
 }

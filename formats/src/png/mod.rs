@@ -5,10 +5,11 @@
 
 mod deflate;
 mod filter;
+mod huffman;
 
 use std::io::{self, Write};
 
-use self::deflate::Adler;
+use self::deflate::{Adler, Piece};
 use crate::Texel;
 
 const SIGNATURE: &[u8] = b"\x89PNG\r\n\x1a\n";
@@ -33,22 +34,24 @@ pub struct Band {
 
 impl Band {
     /// Compresses the words of whole rows of `width` texels.
-    pub fn encode(words: &[u32], width: usize, texel: Texel) -> io::Result<Self> {
+    pub fn encode(words: &[u32], width: usize, texel: Texel) -> Self {
         let mut chunk = start_chunk(b"IDAT");
         chunk.reserve(words.len() * 2);
-        let checksum = deflate::open_ended(&mut chunk, |write| match texel.bytes() {
-            1 => filter::rows(words, width, 1, |grey| [grey as u8], write),
-            2 => filter::rows(words, width, 1, |grey| (grey as u16).to_be_bytes(), write),
-            4 => filter::rows(words, width, 1, u32::to_le_bytes, write),
-            _ => filter::rows(words, width, 2, |pair| pair.rotate_left(16).to_be_bytes(), write),
-        })?;
-        Ok(Self { chunk: end_chunk(chunk), checksum })
+        let mut piece = Piece::new(&mut chunk);
+        match texel.bytes() {
+            1 => filter::rows(words, width, 1, |grey| [grey as u8], &mut piece),
+            2 => filter::rows(words, width, 1, |grey| (grey as u16).to_be_bytes(), &mut piece),
+            4 => filter::rows(words, width, 1, u32::to_le_bytes, &mut piece),
+            _ => filter::rows(words, width, 2, |pair| pair.rotate_left(16).to_be_bytes(), &mut piece),
+        }
+        let checksum = piece.finish();
+        Self { chunk: end_chunk(chunk), checksum }
     }
 
     /// The most bytes that a band of this many texels and rows can take.
     pub fn largest(texels: usize, rows: usize, texel: Texel) -> usize {
-        // No code is longer than 12 bits.
-        (texel.bytes() * texels + rows) * 3 / 2 + 128
+        const CHUNK_FRAME: usize = 12;
+        deflate::largest(texel.bytes() * texels + rows) + CHUNK_FRAME
     }
 }
 
