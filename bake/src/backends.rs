@@ -56,8 +56,8 @@ fn widest_generator() -> Backend {
 #[derive(Debug)]
 pub(crate) struct Backends {
     asked: Backend,
-    /// Whether `Auto` tries the GPU for these programs on this many threads.
-    pub gpu_pays: fn(&[Verified], usize) -> bool,
+    /// Whether `Auto` tries the GPU before this backend, for these programs on this many threads.
+    pub gpu_pays: fn(Backend, &[Verified], usize) -> bool,
     #[cfg(feature = "gpu")]
     pub gpu: crate::gpu::LazyGpu,
 }
@@ -66,7 +66,7 @@ impl Backends {
     pub fn new(resources: &Resources) -> Self {
         Self {
             asked: resources.backend,
-            gpu_pays: if resources.auto_gpu { estimate::gpu_pays } else { |_, _| false },
+            gpu_pays: if resources.auto_gpu { estimate::gpu_pays } else { |_, _, _| false },
             #[cfg(feature = "gpu")]
             gpu: crate::gpu::LazyGpu::new(resources),
         }
@@ -77,9 +77,11 @@ impl Backends {
         if self.asked != Backend::Auto {
             return vec![self.asked];
         }
-        let gpu = (self.gpu_pays)(programs, threads) && self.has_gpu();
-        let compiles = cfg!(feature = "jit") && estimate::compiling_pays(programs);
-        let all = [(Backend::Gpu, gpu), (widest_generator(), compiles), (Backend::Interp, true)];
+        let generator = widest_generator();
+        let compiles = cfg!(feature = "jit") && estimate::compiling_pays(generator, programs, threads);
+        let rival = if compiles { generator } else { Backend::Interp };
+        let gpu = (self.gpu_pays)(rival, programs, threads) && self.has_gpu();
+        let all = [(Backend::Gpu, gpu), (generator, compiles), (Backend::Interp, true)];
         all.into_iter().filter_map(|(backend, pays)| pays.then_some(backend)).collect()
     }
 

@@ -1,82 +1,100 @@
-//! Rough costs, by which `Auto` chooses a backend.
+//! The costs by which `Auto` chooses a backend.
 
+use matbake_ir::cpu::LANES;
 use matbake_ir::{Kernel, Verified};
 
-// All in seconds. The processor's are measured by the `targets` benchmark; the GPU's are guesses
-// that lean towards the processor.
-const INTERPRET_OP: f64 = 0.2e-9;
-const COMPILE_OP: f64 = 5e-6;
-const GPU_START: f64 = 0.5;
-const GPU_COMPILE_OP: f64 = 100e-6;
-const GPU_RUN_OP: f64 = 2e-12;
+use crate::Backend;
+
+/// What a backend takes, in seconds.
+struct Costs {
+    start: f64,
+    compile_pass: f64,
+    compile_op: f64,
+    /// One op at one texel.
+    run_op: f64,
+}
+
+/// The processor's are for one thread, and rounded from the `targets` benchmark. The GPU's are
+/// guesses that lean towards the processor.
+fn costs(backend: Backend) -> Costs {
+    let (start, compile_pass, compile_op, run_op) = match backend {
+        Backend::Auto | Backend::Interp => (0.0, 5e-6, 0.05e-6, 0.18e-9),
+        Backend::Cranelift => (0.2e-3, 200e-6, 8e-6, 0.07e-9),
+        Backend::Avx2 => (0.4e-3, 40e-6, 0.7e-6, 0.03e-9),
+        Backend::Avx512 => (0.4e-3, 40e-6, 0.7e-6, 0.02e-9),
+        Backend::Gpu => (0.5, 5e-3, 100e-6, 2e-12),
+    };
+    Costs { start, compile_pass, compile_op, run_op }
+}
 
 /// How often each of a kernel's steps runs for one texel.
 pub(crate) fn runs_per_texel(kernel: &Kernel) -> impl Iterator<Item = u64> {
     (0..kernel.steps.len()).map(|at| kernel.loop_at(at).map_or(1, |span| span.rounds.into()))
 }
 
-/// Every op at every texel.
-fn work(programs: &[Verified]) -> f64 {
-    let kernels = programs.iter().flat_map(Verified::kernels);
-    kernels.map(|kernel| runs_per_texel(kernel).sum::<u64>() as f64 * kernel.size.texels() as f64).sum()
+/// Every op at every texel, in rows of whole blocks.
+fn plain_work(program: &Verified) -> Vec<f64> {
+    let texels =
+        |kernel: &Kernel| (kernel.size.width as usize).next_multiple_of(LANES) as f64 * f64::from(kernel.size.height);
+    program.kernels().iter().map(|kernel| runs_per_texel(kernel).sum::<u64>() as f64 * texels(kernel)).collect()
 }
 
-fn ops(programs: &[Verified]) -> f64 {
-    programs.iter().map(|program| program.program().ops() as f64).sum()
+/// The time to compile and run, where `work` gives the ops that each pass of a program runs.
+fn seconds(backend: Backend, programs: &[Verified], threads: usize, work: fn(&Verified) -> Vec<f64>) -> f64 {
+    let costs = costs(backend);
+    let passes = programs.iter().flat_map(|program| program.kernels().iter().zip(work(program)));
+    passes.fold(costs.start, |sum, (kernel, work)| {
+        let workers = if backend == Backend::Gpu { 1 } else { threads.min(kernel.size.bands() as usize) };
+        sum + costs.compile_pass + kernel.steps.len() as f64 * costs.compile_op + work * costs.run_op / workers as f64
+    })
 }
 
-pub(crate) fn compiling_pays(programs: &[Verified]) -> bool {
-    work(programs) * INTERPRET_OP > ops(programs) * COMPILE_OP
+/// Whether a generator beats the interpreter. Where that is close, hoisting changes too little to plan for.
+pub(crate) fn compiling_pays(generator: Backend, programs: &[Verified], threads: usize) -> bool {
+    seconds(generator, programs, threads, plain_work) < seconds(Backend::Interp, programs, threads, plain_work)
 }
 
-pub(crate) fn gpu_pays(programs: &[Verified], threads: usize) -> bool {
-    let on_gpu = GPU_START + ops(programs) * GPU_COMPILE_OP + work(programs) * GPU_RUN_OP;
-    let slower = |seconds: f64| seconds / threads as f64 > on_gpu;
+/// Whether the GPU beats `rival`, the best of the processor's backends.
+pub(crate) fn gpu_pays(rival: Backend, programs: &[Verified], threads: usize) -> bool {
+    let beats = |work| seconds(Backend::Gpu, programs, 1, plain_work) < seconds(rival, programs, threads, work);
     // The first test is cheap, and spares most bakes the planning that the second needs.
-    slower(work(programs) * INTERPRET_OP)
-        && programs.iter().map(compiled_seconds).sum::<Option<f64>>().is_none_or(slower)
-}
-
-#[cfg(feature = "jit")]
-fn compiled_seconds(program: &Verified) -> Option<f64> {
-    const RUN_OP: f64 = 0.07e-9;
-    let passes = program.kernels().iter().zip(matbake_jit::Cranelift::default().rates(program));
-    let per_texel = |kernel: &Kernel, rates: Vec<matbake_jit::Rate>| -> u64 {
-        runs_per_texel(kernel)
-            .zip(rates)
-            .filter(|&(_, rate)| rate == matbake_jit::Rate::Texel)
-            .map(|(runs, _)| runs)
-            .sum()
-    };
-    Some(passes.map(|(kernel, rates)| per_texel(kernel, rates) as f64 * kernel.size.texels() as f64 * RUN_OP).sum())
-}
-
-#[cfg(not(feature = "jit"))]
-fn compiled_seconds(_: &Verified) -> Option<f64> {
-    None
+    #[cfg(feature = "jit")]
+    return beats(plain_work) && (rival == Backend::Interp || beats(matbake_jit::planned_work));
+    #[cfg(not(feature = "jit"))]
+    beats(plain_work)
 }
 
 #[cfg(all(test, feature = "jit"))]
 mod tests {
     use matbake_graph::Graph;
 
+    use super::*;
     use crate::{Options, Size, programs};
 
-    fn gpu_pays(rotation: u32, side: u32, threads: usize) -> bool {
+    fn noise(rotation: u32, side: u32) -> Vec<Verified> {
         let graph = Graph::from_json(&format!(
             r#"{{"format": "molen/matgraph@1", "outputs": {{"ao": "noise"}}, "nodes": [
                 {{"id": "turned", "type": "uv-transform", "params": {{"rotateDeg": {rotation}}}}},
                 {{"id": "noise", "type": "noise", "input": "turned", "params": {{"octaves": 8}}}}]}}"#
         ));
         let options = Options { size: Some(Size::new(side, side)), ..Options::default() };
-        super::gpu_pays(&programs(&graph.expect("a valid graph"), &options).expect("few ops"), threads)
+        programs(&graph.expect("a valid graph"), &options).expect("few ops")
     }
 
     #[test]
     fn the_gpu_is_for_what_would_keep_the_processor_long() {
-        assert!(gpu_pays(30, 8192, 2));
-        assert!(!gpu_pays(30, 1024, 2), "it is too small");
-        assert!(!gpu_pays(0, 8192, 2), "it hoists");
-        assert!(!gpu_pays(30, 8192, 64), "the processor is large");
+        let pays = |rival, rotation, side, threads| gpu_pays(rival, &noise(rotation, side), threads);
+        assert!(pays(Backend::Cranelift, 30, 8192, 1));
+        assert!(!pays(Backend::Cranelift, 30, 1024, 1), "it is too small");
+        assert!(!pays(Backend::Cranelift, 0, 8192, 1), "it hoists");
+        assert!(!pays(Backend::Cranelift, 30, 8192, 64), "the processor is large");
+        assert!(!pays(Backend::Avx512, 30, 8192, 2), "its vectors are wide");
+    }
+
+    #[test]
+    fn a_quicker_compiler_pays_sooner() {
+        let pays = |generator, side| compiling_pays(generator, &noise(0, side), 1);
+        assert_eq!([16, 160, 512].map(|side| pays(Backend::Avx2, side)), [false, true, true]);
+        assert_eq!([16, 160, 512].map(|side| pays(Backend::Cranelift, side)), [false, false, true]);
     }
 }

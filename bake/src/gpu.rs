@@ -47,7 +47,7 @@ mod tests {
     /// A baker whose `Auto` prefers any GPU.
     fn baker(backend: Backend, inject: impl FnOnce(&mut Faults)) -> Result<Baker, BakeError> {
         let mut baker = Baker::new(&Resources { backend, threads: NonZeroUsize::new(2), ..Resources::default() })?;
-        baker.backends.gpu_pays = |_, _| true;
+        baker.backends.gpu_pays = |_, _, _| true;
         let options = &mut baker.backends.gpu.options;
         options.allow_software = true;
         // Many short submissions, so that a device can be lost with part of the file written.

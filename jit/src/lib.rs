@@ -14,7 +14,7 @@ mod wide;
 use std::fmt::Write;
 
 use matbake_ir::cpu::Runner;
-use matbake_ir::{Backend, BackendError, Collector, Executable, Parallelism, Verified};
+use matbake_ir::{Backend, BackendError, Collector, Executable, Parallelism, Value, Verified};
 
 use self::code::{Convention, Function};
 pub use self::cranelift::Cranelift;
@@ -33,6 +33,19 @@ pub enum Listing {
     Clif,
     /// The machine instructions for each loop.
     Asm,
+}
+
+/// For each pass, about how many plain ops its machine code runs over the whole image.
+pub fn planned_work(program: &Verified) -> Vec<f64> {
+    let tuning = Tuning::wide();
+    let work = |plan: Plan| {
+        let (kernel, costs) = (plan.kernel(), cells::costs(plan.kernel(), tuning.tables));
+        let cost = |value: &Value| {
+            costs[value.index()] as f64 * kernel.loop_at(value.index()).map_or(1.0, |span| span.rounds.into())
+        };
+        plan.loops.iter().map(|body| body.values.iter().map(cost).sum::<f64>() * body.texels as f64).sum()
+    };
+    plans(program, tuning).map(work).collect()
 }
 
 /// Turns the loops of a plan into machine code.

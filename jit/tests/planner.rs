@@ -2,7 +2,7 @@
 
 use matbake_ir::build::PassBuilder;
 use matbake_ir::{Program, Size, Target, Verified};
-use matbake_jit::{Cranelift, Isa, Listing, Rate, Wide};
+use matbake_jit::{Cranelift, Isa, Listing, Rate, Wide, planned_work};
 
 fn program(text: &str) -> Verified {
     format!("matbake-ir 1\npass 300x200\n{text}")
@@ -39,6 +39,27 @@ fn what_does_not_depend_on_a_loop_leaves_it() {
         "x = x\nround = loop 9\nsum = carry round x\nfixed = imul x x\nmore = iadd sum fixed\ntotal = next sum more",
     );
     assert_eq!(Cranelift::default().rates(&program)[0][3], Rate::Column);
+}
+
+/// A long hash of the cell of a turned lattice.
+fn turned_cells(side: u32, cells: f32) -> Verified {
+    let pass = PassBuilder::new(Size::new(side, side));
+    let [u, v] = pass.uv();
+    let [column, row] = [u + v, u - v].map(|along| (along * cells).floor().to_int());
+    let hash = (0..40).fold(column + row * 57, |hash, _| (hash ^ (hash >> 13)) * 0x9e37_79b9);
+    pass.store(Target::Output("out".into()), hash.value());
+    let mut program = Program::default();
+    pass.finish(&mut program);
+    program.verify().expect("a valid program")
+}
+
+#[test]
+fn what_follows_from_a_turned_cell_is_read_from_a_table_if_the_cells_are_few() {
+    let multiplies =
+        |program: &Verified| Wide::new(Isa::Avx512).explain(program, Listing::Asm).unwrap().matches("vpmulld").count();
+    let (coarse, fine) = (turned_cells(512, 8.0), turned_cells(512, 400.0));
+    assert!(multiplies(&coarse) == 0 && multiplies(&fine) > 40);
+    assert!(planned_work(&coarse)[0] * 4.0 < planned_work(&fine)[0]);
 }
 
 fn long_kernel(ops: u32) -> Verified {

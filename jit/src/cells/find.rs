@@ -159,7 +159,7 @@ fn cone(kernel: &Kernel, keys: &[Key], kept: &BTreeSet<Value>) -> Vec<Value> {
 }
 
 /// About how many plain ops a step takes the time of.
-pub(crate) fn cost(step: &Step) -> usize {
+pub(super) fn cost(step: &Step) -> usize {
     let own = match step.op() {
         Op::Const(..) => 0,
         Op::Alu(Alu::Div | Alu::Sqrt) => 16,

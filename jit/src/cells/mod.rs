@@ -7,11 +7,11 @@
 
 mod find;
 
-use matbake_ir::{Alu, BackendError, Kernel, Op, Pass, Program, Size, Table, TableId, Target, Value, Verified};
+use matbake_ir::{Alu, BackendError, Kernel, Op, Pass, Program, Size, Store, Table, TableId, Target, Value, Verified};
 use rustc_hash::FxHashMap;
 
 pub(crate) use self::find::Prices;
-use self::find::{Grid, Key, Survey};
+use self::find::{Grid, Key, Survey, cost};
 
 /// The texels of each output of a program.
 pub(crate) type Evaluate<'a> = &'a dyn Fn(&Verified) -> Result<Vec<Vec<u32>>, BackendError>;
@@ -47,6 +47,15 @@ pub(crate) fn tabulated(program: &Verified, prices: Prices, evaluate: Evaluate<'
     verified(result)
 }
 
+/// About how many plain ops each step takes the time of, once there are tables.
+pub(crate) fn costs(kernel: &Kernel, prices: Prices) -> Vec<usize> {
+    let survey = Survey::new(kernel, prices);
+    let mut costs: Vec<usize> =
+        kernel.steps.iter().zip(survey.needed).map(|(step, needed)| if needed { cost(step) } else { 0 }).collect();
+    survey.grids.iter().flat_map(|grid| &grid.kept).for_each(|value| costs[value.index()] = prices.read / 4);
+    costs
+}
+
 fn verified(program: Program) -> Result<Verified, BackendError> {
     program.verify().map_err(|error| BackendError::Failed(format!("tabulating broke the program: {error}")))
 }
@@ -69,8 +78,7 @@ fn filling_pass(kernel: &Kernel, grid: &Grid, number: usize) -> Pass {
         let inst = kernel.step(value).inst.map_args(|arg| moved[&arg]);
         moved.insert(value, pass.push(inst.op(), inst.args()));
     }
-    let store =
-        |value: &Value| matbake_ir::Store { target: Target::Output(format!("{number}.{value}")), value: moved[value] };
+    let store = |value: &Value| Store { target: Target::Output(format!("{number}.{value}")), value: moved[value] };
     pass.stores = grid.kept.iter().map(store).collect();
     pass
 }
