@@ -1,7 +1,7 @@
 //! Each arithmetic op as vector instructions.
 
 use matbake_ir::domain::{FLUSH_BELOW, GREATEST_I32, LARGEST, LEAST_I32};
-use matbake_ir::{Alu, Step};
+use matbake_ir::{Alu, Range, Step, Value};
 
 use super::Isa;
 use super::lower::Lowering;
@@ -12,27 +12,36 @@ const SIGN: u32 = 0x8000_0000;
 
 impl Lowering<'_> {
     pub fn alu(&mut self, alu: Alu, step: &Step) -> Temp {
-        let result = self.unclosed(alu, step);
-        let (code, guards) = (&mut self.code, step.guards);
-        let large = guards.flush.then(|| {
-            let never_negative = step.range.bounds().is_some_and(|(least, _)| least >= 0.0);
-            let magnitude = if never_negative { result } else { code.with_int(Opcode::And, result, !SIGN) };
-            code.with_float(Opcode::AtLeast, magnitude, FLUSH_BELOW)
-        });
-        match (large, guards.clamp) {
-            (None, false) => result,
-            (Some(large), false) => code.keep(large, result),
-            (None, true) if code.isa == Isa::Avx512 => code.with_float(Opcode::LimitMagnitude, result, LARGEST),
-            (None, true) => code.clamp(result, -LARGEST, LARGEST),
-            (Some(large), true) if code.isa == Isa::Avx512 => {
-                let largest = code.float(LARGEST);
-                code.compute_where(large, Opcode::LimitMagnitude, &[result, largest])
+        let result = match (alu, step.args()) {
+            _ if !step.guards.flush => self.unclosed(alu, step),
+            (Alu::Mul | Alu::Div, &[a, b]) if let (Some(bits), false) = (self.constant(b), step.guards.operand) => {
+                self.scaled(alu, a, bits)
             }
-            (Some(large), true) => {
-                let limited = code.clamp(result, -LARGEST, LARGEST);
-                code.keep(large, limited)
+            _ => {
+                let result = self.unclosed(alu, step);
+                let large = self.code.reaches(result, step.range, FLUSH_BELOW);
+                self.code.keep(large, result)
             }
+        };
+        match (step.guards.clamp, self.code.isa) {
+            (false, _) => result,
+            (true, Isa::Avx2) => self.code.clamp(result, -LARGEST, LARGEST),
+            (true, Isa::Avx512) => self.code.with_float(Opcode::LimitMagnitude, result, LARGEST),
         }
+    }
+
+    /// `a` times or over a constant, flushed. Rounding is monotonic, so the flush can be decided
+    /// from `a`, beside the op and not after it.
+    fn scaled(&mut self, alu: Alu, a: Value, bits: u32) -> Temp {
+        let is_kept = |a: f32| f32::from_bits(alu.eval(alu.guards(), [a.to_bits(), bits, 0])) != 0.0;
+        let factor = f32::from_bits(bits).abs();
+        let about = if alu == Alu::Mul { FLUSH_BELOW / factor } else { FLUSH_BELOW * factor };
+        // No member lies below the least normal float, and the estimate is within a step of the truth.
+        let start = about.next_down().next_down().max(f32::MIN_POSITIVE);
+        let least = std::iter::successors(Some(start), |a| Some(a.next_up())).take(5).find(|&a| is_kept(a));
+        let operands = [self.operand(a), self.code.int(bits)];
+        let large = self.code.reaches(operands[0], self.plan.kernel().step(a).range, least.unwrap_or(f32::INFINITY));
+        self.code.compute_where(large, if alu == Alu::Mul { Opcode::Mul } else { Opcode::Div }, &operands)
     }
 
     /// The op with its operand's guard, but neither flushed nor clamped.
@@ -105,6 +114,13 @@ impl Lowering<'_> {
 }
 
 impl Routine {
+    /// Where the magnitude of `x` is at least `least`.
+    fn reaches(&mut self, x: Temp, range: Range, least: f32) -> Temp {
+        let never_negative = range.bounds().is_some_and(|(lo, _)| lo >= 0.0);
+        let magnitude = if never_negative { x } else { self.with_int(Opcode::And, x, !SIGN) };
+        self.with_float(Opcode::AtLeast, magnitude, least)
+    }
+
     fn clamp(&mut self, x: Temp, lo: f32, hi: f32) -> Temp {
         let capped = self.with_float(Opcode::Min, x, hi);
         self.with_float(Opcode::Max, capped, lo)

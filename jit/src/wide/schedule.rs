@@ -46,8 +46,10 @@ fn is_barrier((inst, _): &Line) -> bool {
 struct Scheduler<'a> {
     classes: &'a [(Class, Option<Place>)],
     parts: u32,
-    /// By class, how many values may be alive ahead of their turn.
-    most_early: [usize; 2],
+    /// How many vectors may be alive ahead of their turn.
+    most_early: usize,
+    /// How many more masks there are registers for.
+    free_masks: isize,
     /// When each temporary is ready.
     ready: Vec<u32>,
     uses_left: Vec<u32>,
@@ -71,7 +73,8 @@ pub(super) fn schedule(routine: &mut Routine, parts: usize, banks: [usize; 2]) {
     let mut scheduler = Scheduler {
         classes: &routine.temps,
         parts: parts as u32,
-        most_early: [banks[0] / 3 + 1, banks[1] - 1],
+        most_early: banks[0] / 3 + 1,
+        free_masks: banks[1] as isize,
         ready: routine.temps.iter().map(|(_, place)| if place.is_some() { 0 } else { UNKNOWN }).collect(),
         uses_left,
         clock: 0,
@@ -95,8 +98,8 @@ impl Scheduler<'_> {
                 return;
             }
             early.retain(|&(at, temp)| at > first && self.uses_left[temp.index()] > 0);
-            let masks = early.iter().filter(|(_, temp)| self.classes[temp.index()].0 == Class::Mask).count();
-            let is_full = [early.len() - masks >= self.most_early[0], masks >= self.most_early[1]];
+            // The last mask register is left for the first instruction.
+            let is_full = [early.len() >= self.most_early, self.free_masks <= 1];
 
             // The first that need not wait, or else the one that waits least.
             let mut best = (self.start(&lines[first].0), 0);
@@ -110,9 +113,13 @@ impl Scheduler<'_> {
                 }
             }
             let at = waiting.remove(best.1);
-            early.extend(lines[at].1.map(|result| (at, result)));
+            early.extend(lines[at].1.filter(|&result| !self.is_computed_mask(result)).map(|result| (at, result)));
             self.take(lines[at], best.0);
         }
+    }
+
+    fn is_computed_mask(&self, temp: Temp) -> bool {
+        self.classes[temp.index()] == (Class::Mask, None)
     }
 
     /// The earliest time for an instruction, which is [`UNKNOWN`] until its operands have been taken.
@@ -136,8 +143,12 @@ impl Scheduler<'_> {
         let (timing, start) = (timing(inst.action), start.max(self.clock));
         self.clock = start + timing.issue * self.parts;
         self.divider_free = self.divider_free.max(start + timing.divider * self.parts);
-        inst.operands.iter().flatten().for_each(|temp| self.uses_left[temp.index()] -= 1);
+        for &temp in inst.operands.iter().flatten() {
+            self.uses_left[temp.index()] -= 1;
+            self.free_masks += isize::from(self.uses_left[temp.index()] == 0 && self.is_computed_mask(temp));
+        }
         if let Some(result) = result {
+            self.free_masks -= isize::from(self.is_computed_mask(result));
             self.ready[result.index()] = start + timing.latency + timing.divider * (self.parts - 1);
         }
         self.order.push(line);

@@ -1,10 +1,11 @@
-//! What the calling conventions ask of a function, which no comparison of texels would show.
+//! What the conformance suite cannot show: the calling conventions, and the edges of one shortcut.
 #![allow(unsafe_code)]
 
 use std::arch::asm;
 
 use matbake_ir::build::PassBuilder;
-use matbake_ir::{Program, Size, Target};
+use matbake_ir::domain::FLUSH_BELOW;
+use matbake_ir::{Alu, Input, Op, Pass, PlaneId, Program, Size, Store, Target, Type};
 
 use super::*;
 use crate::code::{Call, Code};
@@ -77,5 +78,38 @@ fn a_crowded_loop_keeps_the_callers_registers_and_a_small_frame() {
         let kept = if wide.convention == Convention::Windows { 18 } else { 6 };
         assert_eq!(registers[..kept], [MARK; 18][..kept], "{wide:?}");
         assert!(stack_bytes < 512, "{wide:?} wrote {stack_bytes} bytes of stack");
+    }
+}
+
+#[test]
+fn a_product_with_a_constant_is_flushed_from_exactly_the_right_operand() {
+    let factors = (0..300).map(|number| (1.0 + number as f32 / 299.0) * 2f32.powi(number % 41 - 20));
+    let factors: Vec<f32> = factors.flat_map(|factor| [factor, -factor]).collect();
+    let (mut program, size) = (Program::default(), Size::new(16, 2 * factors.len() as u32));
+    program.inputs.push(Input { size, ty: Type::F32 });
+    let (mut pass, mut operands, mut cases) = (Pass::new(Size::new(16, 1)), Vec::new(), Vec::new());
+    let x = pass.push(Op::X, &[]);
+    for (row, (factor, alu)) in (0..).zip(factors.iter().flat_map(|&factor| [(factor, Alu::Mul), (factor, Alu::Div)])) {
+        let edge = if alu == Alu::Mul { FLUSH_BELOW / factor } else { FLUSH_BELOW * factor };
+        // Members of the domain on both sides of the edge.
+        let step = (edge.abs().next_up() - edge.abs()).max(2f32.powi(-123));
+        operands.extend((-8..8).map(|steps| (((edge / step).round() + steps as f32) * step).to_bits()));
+        let [row, constant] = [Op::int(row), Op::float(factor)].map(|op| pass.push(op, &[]));
+        let operand = pass.push(Op::Load(PlaneId(0)), &[x, row]);
+        let value = pass.push(Op::Alu(alu), &[operand, constant]);
+        pass.stores.push(Store { target: Target::Output(value.to_string()), value });
+        cases.push((alu, factor));
+    }
+    program.passes.push(pass);
+    let program = program.verify().unwrap();
+
+    for isa in [Isa::Avx2, Isa::Avx512].into_iter().filter(|isa| isa.is_supported()) {
+        let found = Wide::new(isa).evaluate_on(&program, &[&operands], Parallelism::Inline).unwrap();
+        for ((found, operands), (alu, factor)) in found.iter().zip(operands.chunks(16)).zip(&cases) {
+            let expected: Vec<u32> =
+                operands.iter().map(|&a| alu.eval(alu.guards(), [a, factor.to_bits(), 0])).collect();
+            assert!(expected.contains(&0) && expected.iter().any(|&bits| bits != 0));
+            assert_eq!(*found, expected, "{isa:?}: {alu:?} {factor}");
+        }
     }
 }
