@@ -160,10 +160,6 @@ impl Routine {
         self.splat(Class::Vector, bits)
     }
 
-    pub fn float(&mut self, value: f32) -> Temp {
-        self.int(value.to_bits())
-    }
-
     /// An instruction that gives a result. One that was given already is not repeated.
     pub fn give(&mut self, action: Action, given: &[Temp], predicate: Option<Temp>) -> Temp {
         let mut operands = std::array::from_fn(|at| given.get(at).copied());
