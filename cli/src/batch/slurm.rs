@@ -59,9 +59,10 @@ impl Submission<'_> {
     /// Waits for the job, and gives its id if it was accepted.
     fn submit(&self, folder: &Path) -> io::Result<(Option<String>, ExitStatus)> {
         let mut sbatch = Command::new("sbatch");
-        sbatch.args(["--job-name=matbake", "--requeue", "--open-mode=append", "--output=%a.log"]);
+        // The script keeps the logs, since Slurm would read a `%` or a `\` in their folder as a pattern.
+        sbatch.args(["--job-name=matbake", "--requeue", "--open-mode=append", "--output=/dev/null"]);
         // The user's options come later, so they win over these.
-        sbatch.arg(format!("--array=1-{}", self.tasks)).arg("--chdir").arg(folder).args(&self.sbatch_options);
+        sbatch.arg(format!("--array=1-{}", self.tasks)).args(&self.sbatch_options);
         sbatch.args(["--parsable", "--wait"]).arg(folder.join("task.sh"));
         sbatch.arg(std::env::current_dir()?).arg(folder).arg(std::env::current_exe()?).args(&self.arguments);
         let mut child = sbatch.stdin(Stdio::null()).stdout(Stdio::piped()).spawn()?;

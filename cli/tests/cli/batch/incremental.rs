@@ -24,7 +24,7 @@ fn an_edit_rebakes_exactly_what_it_changes() {
     let desk = desk(MANIFEST);
     baked(&desk, "-o out");
     for (file, text, expected) in [
-        ("sky/day.json", clouds(1).replace(['\n', ' '], "").replace("\"n\"", "\"noise\""), &NONE[..]),
+        ("sky/day.json", clouds(1).replace(['\n', ' '], "").replace("flat", "even"), &NONE[..]),
         ("game.ron", format!("// A comment.\n{}", LIBRARY.replace("    ", "\t")), &NONE),
         ("sky/day.json", clouds(3), &["day"]),
         ("game.ron", LIBRARY.replace("seed: 1", "seed: 2"), &["game/paint", "game/wall"]),

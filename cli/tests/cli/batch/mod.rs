@@ -15,7 +15,7 @@ const LIBRARY: &str = r#"(graphs: {
     "game:paint": (
         id: "game:paint",
         params: [(name: "tint", value: Color((0.5, 0.5, 0.5))), (name: "wet", value: Float(0.0), range: Some((-1.0, 1.0)))],
-        output: (base_color: Param("tint"), roughness: Param("wet"), height: Some(Inline(Noise((seed: 1)))), normal_strength: 0.1),
+        output: (base_color: Param("tint"), roughness: Param("wet"), height: Some(Inline(Noise((period: (4, 4), seed: 1)))), normal_strength: 0.1),
     ),
     "game:wall": (id: "game:wall", output: (roughness: Inline(Subgraph((graph: "game:paint", output: Height))))),
     "game:lamp": (id: "game:lamp", output: (roughness: Const(Float(0.25)))),
