@@ -46,7 +46,12 @@ impl GraphFile {
         let text = without_mark(text);
         let in_graphs = |error: &GraphError| error.path.starts_with("graphs");
         match read_ron(text) {
-            Err(as_library) if as_library.path.starts_with("materials") => read_ron(text).map(Self::Definitions),
+            Err(as_library)
+                if !in_graphs(&as_library)
+                    && let Some(read) = as_definitions(text) =>
+            {
+                read.map(Self::Definitions)
+            }
             Err(as_library) if !in_graphs(&as_library) => read_ron(text)
                 .map(Self::Material)
                 .map_err(|as_graph| if in_graphs(&as_graph) { as_library } else { as_graph }),
@@ -62,6 +67,11 @@ impl GraphFile {
             Self::Definitions(_) => Err(GraphError::new("materials", "these are definitions, and not a graph")),
         }
     }
+}
+
+/// Nothing, unless the RON gets as far as a field `materials`.
+fn as_definitions(text: &str) -> Option<Result<MaterialLibrary, GraphError>> {
+    Some(read_ron(text)).filter(|read| read.as_ref().err().is_none_or(|error| error.path.starts_with("materials")))
 }
 
 pub(crate) fn without_mark(text: &str) -> &str {
@@ -87,7 +97,7 @@ pub(crate) fn read_ron<T: DeserializeOwned>(text: &str) -> Result<T, GraphError>
     Ok(value)
 }
 
-fn json_error(path: Option<&Path>, error: &serde_json::Error) -> GraphError {
+pub(crate) fn json_error(path: Option<&Path>, error: &serde_json::Error) -> GraphError {
     let message = error.to_string();
     let message = message.trim_end_matches(&format!(" at line {} column {}", error.line(), error.column()));
     // Serde words these two as "unknown field `a`, expected one of `b`, `c`".

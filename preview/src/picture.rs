@@ -104,9 +104,15 @@ impl Picture {
 
     /// Writes a text over as many lines as fit a square.
     pub(crate) fn write_wrapped(&mut self, [left, top]: Place, side: usize, text: &str) {
-        let letters: Vec<char> = text.chars().collect();
-        for (number, line) in letters.chunks((side / LETTER).max(1)).take(side / LINE).enumerate() {
-            self.write([left, top + number * LINE], side, DIM, &String::from_iter(line));
+        let mut lines: Vec<String> = Vec::new();
+        for word in text.split(' ') {
+            match lines.last_mut().filter(|line| line.chars().chain(word.chars()).count() < side / LETTER) {
+                Some(line) => line.extend([" ", word]),
+                None => lines.push(word.to_owned()),
+            }
+        }
+        for (number, line) in lines.iter().take(side / LINE).enumerate() {
+            self.write([left, top + number * LINE], side, DIM, line);
         }
     }
 }

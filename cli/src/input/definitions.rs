@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use matbake::{GraphFile, MaterialLibrary, stdlib};
+use matbake::{GraphError, MaterialLibrary, stdlib};
 
 use super::Shelf;
 use super::source::as_key;
@@ -15,12 +15,15 @@ const ALL_STANDARD: &str = "library:";
 /// The definitions of a file, of a standard key, or of all those keys.
 pub fn definitions(input: &Path, shelf: &Shelf) -> Result<MaterialLibrary, Failure> {
     let Some(wanted) = as_key(input, shelf) else {
-        return match text::graph_file(input)? {
-            GraphFile::Definitions(library) if library.materials.is_empty() => {
+        return match read(input, &text::text(input)?) {
+            Ok(library) if library.materials.is_empty() => {
                 Err(Failure::bad_input(input, "materials: the library is empty"))
             }
-            GraphFile::Definitions(library) => Ok(library),
-            _ => Err(Failure::bad_input(input, "it holds a graph, and not definitions under `materials`")),
+            Ok(library) => Ok(library),
+            Err(_) if input.is_file() && text::graph_file(input).is_ok() => {
+                Err(Failure::bad_input(input, "it holds a graph, and not definitions under `materials`"))
+            }
+            Err(error) => Err(Failure::bad_input(input, error)),
         };
     };
     let (graphs, mut library) = (shelf.library(), MaterialLibrary::new());
@@ -47,5 +50,9 @@ pub fn definitions(input: &Path, shelf: &Shelf) -> Result<MaterialLibrary, Failu
 pub fn definitions_in(path: &Path) -> Option<MaterialLibrary> {
     // Any other file will be read again, as a graph, which a pipe cannot be.
     let text = path.is_file().then(|| text::text(path))?.ok().filter(|text| text.contains("materials"))?;
-    if is_ron(path, &text) { MaterialLibrary::from_ron(&text) } else { MaterialLibrary::from_json(&text) }.ok()
+    read(path, &text).ok()
+}
+
+fn read(path: &Path, text: &str) -> Result<MaterialLibrary, GraphError> {
+    if is_ron(path, text) { MaterialLibrary::from_ron(text) } else { MaterialLibrary::from_json(text) }
 }

@@ -136,6 +136,7 @@ fn bad_definitions_and_names_are_refused_before_any_bake() {
         ("game:mown", "game:Mown", "defs.ron: materials[game:Mown]: a key"),
         ("game:mown", "game:nul", "reserved on Windows"),
         ("Float(0.5)", "Float(5)", "materials[game:lawn].surface.params[lush]"),
+        ("materials", "material", "did you mean `materials`"),
         ("cutoff", "cutof", "did you mean `cutoff`"),
     ];
     for (from, to, part) in edits {

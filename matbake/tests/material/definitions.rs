@@ -36,7 +36,9 @@ fn every_field_is_read_and_survives_both_formats() {
 
     let (ron, json) = (ron::to_string(&read).unwrap(), serde_json::to_string(&read).unwrap());
     assert_eq!(serde_json::to_value(leaf).unwrap().as_object().unwrap().len(), 13);
-    for file in [GraphFile::from_ron(&ron), GraphFile::from_json(&json)] {
+    for file in
+        [GraphFile::from_ron(&ron), GraphFile::from_ron(&format!("MaterialLibrary{ron}")), GraphFile::from_json(&json)]
+    {
         assert!(matches!(file, Ok(GraphFile::Definitions(again)) if again == read));
     }
 }
@@ -54,6 +56,7 @@ fn a_typo_is_refused_with_its_place_and_the_nearest_name() {
     assert!(error.starts_with("materials[a:b].strands.layres, line 2") && error.ends_with("`layers`?"), "{error}");
     let twice = MaterialLibrary::from_json(r#"{"materials": {"a": {}, "a": {}}}"#).unwrap_err();
     assert!(twice.reason.contains("duplicate"), "{twice}");
+    assert!(MaterialLibrary::from_json(r#"{"materials": {}} {"materials": {}}"#).is_err());
     assert!(MaterialLibrary::from_ron(r#"(materials: {"a": (alpha: Blend)})"#).is_err());
 }
 

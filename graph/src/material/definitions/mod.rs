@@ -7,6 +7,7 @@ mod surface;
 
 use std::collections::BTreeMap;
 
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
 pub use self::definition::{Alpha, AntiTiling, MaterialDefinition, StrandSettings};
@@ -37,7 +38,10 @@ impl MaterialLibrary {
 
     /// Reads JSON. It does not [`check`](Self::check) what it reads.
     pub fn from_json(text: &str) -> Result<Self, GraphError> {
-        file::read_json(file::without_mark(text))
+        let text = file::without_mark(text);
+        // The reader stops at the end of the value, and this refuses what follows it.
+        serde_json::from_str::<IgnoredAny>(text).map_err(|error| file::json_error(None, &error))?;
+        file::read_json(text)
     }
 
     /// Adds a definition, and returns the one that it replaces.
