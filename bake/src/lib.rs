@@ -13,6 +13,7 @@ mod error;
 mod estimate;
 mod files;
 mod filters;
+pub mod flat;
 #[cfg(feature = "gpu")]
 mod gpu;
 mod job;
@@ -28,6 +29,7 @@ mod recipe;
 mod report;
 mod run;
 mod schedule;
+pub mod share;
 pub mod strands;
 mod texture;
 

@@ -43,16 +43,20 @@ pub(crate) struct Held {
     pub ports: BTreeMap<String, Plane>,
 }
 
-pub(crate) fn run(setting: Setting<'_>, schedule: Schedule, report: &mut Report) -> Result<Held, BakeError> {
+pub(crate) fn run(setting: Setting<'_>, mut schedule: Schedule, report: &mut Report) -> Result<Held, BakeError> {
     let Setting { baker, job, goal, maps, .. } = setting;
     (report.planes_computed, report.planes_cached) = (schedule.computed, schedule.cached.len());
+    let start = Instant::now();
+    let unshared = schedule.share_work()?;
+    report.timings.lower += start.elapsed();
     let candidates = baker.backends.candidates(&schedule.programs(), baker.threads());
     let Schedule { stages, cached, surface, .. } = schedule;
     let meter = Meter::new(&stages, |stage| result_bytes(job, stage), setting.progress);
     let assembly = maps.map(|sink| Assembly::new(&job.layout, &surface.chain, sink)).transpose()?;
     let to = Destination { goal, surface: &surface, maps: assembly.as_ref(), meter: &meter };
     let held = Held { planes: cached, ports: BTreeMap::new() };
-    let mut run = Run { setting, to, stages: &stages, report, held, next: 0, interrupted: None };
+    let mut run =
+        Run { setting, to, stages: &stages, unshared: unshared.as_deref(), report, held, next: 0, interrupted: None };
 
     let mut candidates = candidates.into_iter().peekable();
     while let Some(backend) = candidates.next() {
@@ -92,6 +96,8 @@ struct Run<'a> {
     setting: Setting<'a>,
     to: Destination<'a>,
     stages: &'a [Stage],
+    /// The same stages without the planes through which passes share work, if there are any.
+    unshared: Option<&'a [Stage]>,
     report: &'a mut Report,
     held: Held,
     /// The first stage that is not done.
@@ -101,9 +107,17 @@ struct Run<'a> {
 }
 
 impl<'a> Run<'a> {
-    /// Compiles all that is left before it runs any, since the peak of memory depends on the code.
+    /// Sharing work never costs a bake that would fit in the host's or the device's memory without it.
     fn attempt(&mut self, backend: Backend) -> Result<(), BakeError> {
-        let (start, stages) = (Instant::now(), &self.stages[self.next..]);
+        match (self.finish(self.stages, backend), self.unshared) {
+            (Err(BakeError::Memory { .. } | BakeError::Backend { .. }), Some(stages)) => self.finish(stages, backend),
+            (result, _) => result,
+        }
+    }
+
+    /// Compiles all that is left before it runs any, since the peak of memory depends on the code.
+    fn finish(&mut self, stages: &'a [Stage], backend: Backend) -> Result<(), BakeError> {
+        let (start, stages) = (Instant::now(), &stages[self.next..]);
         let ready: Result<Vec<Ready<'a>>, _> = stages.iter().map(|stage| self.compile(stage, backend)).collect();
         self.report.timings.compile += start.elapsed();
         let ready = ready.map_err(|error| failure(backend, error))?;

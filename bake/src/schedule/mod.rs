@@ -18,7 +18,7 @@ use crate::assembly::Part;
 use crate::job::Job;
 use crate::options::NODE;
 use crate::plane::Plane;
-use crate::{BakeCache, BakeError, Options};
+use crate::{BakeCache, BakeError, Options, flat, share};
 
 /// What a bake is run for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,14 +42,14 @@ pub(crate) enum Output {
     Part(Part),
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) enum Work {
     Program(Verified, Vec<Output>),
     /// Draws the results, which are all of one strand layer.
     Host,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Stage {
     /// The positions of the planes that it is given.
     pub inputs: Vec<usize>,
@@ -104,6 +104,21 @@ impl Schedule {
 
     pub fn programs(&self) -> Vec<Verified> {
         self.stages.iter().filter_map(Stage::program).cloned().collect()
+    }
+
+    /// Lets the passes of each program share their work. If any do, it returns the stages as they
+    /// were, which take less memory.
+    pub fn share_work(&mut self) -> Result<Option<Vec<Stage>>, BakeError> {
+        let mut unshared = None;
+        for at in 0..self.stages.len() {
+            if let Work::Program(program, outputs) = &self.stages[at].work
+                && let Some(shared) = share::shared(program, share::Terms::default())?
+            {
+                unshared.get_or_insert_with(|| self.stages.clone());
+                self.stages[at].work = Work::Program(shared, outputs.clone());
+            }
+        }
+        Ok(unshared)
     }
 
     pub fn ops(&self) -> usize {
@@ -168,10 +183,14 @@ impl Schedule {
             Output::Port { port, .. } => goal == Goal::Ports || is_measured(&self.surface.ports[port].0),
             Output::Part(_) => goal == Goal::Maps,
         };
-        let program = keeping(program, is_wanted).verify().map_err(|error| BakeError::Internal(error.to_string()))?;
+        let program = flat::folded(verified(keeping(program, is_wanted))?)?;
         let outputs = program.outputs().iter().map(|output| outputs[&output.name]).collect();
         Ok(Work::Program(program, outputs))
     }
+}
+
+pub(crate) fn verified(program: Program) -> Result<Verified, BakeError> {
+    program.verify().map_err(|error| BakeError::Internal(error.to_string()))
 }
 
 fn keeping(mut program: Program, is_wanted: impl Fn(&str) -> bool) -> Program {
@@ -207,7 +226,9 @@ impl Group {
 
 /// The programs that bake `graph`, in order. There is one, unless a plane is made on the host.
 pub fn programs(graph: &Graph, options: &Options) -> Result<Vec<Verified>, BakeError> {
-    Ok(Schedule::whole(&Job::new(graph, options)?, options.max_ops)?.programs())
+    let mut schedule = Schedule::whole(&Job::new(graph, options)?, options.max_ops)?;
+    schedule.share_work()?;
+    Ok(schedule.programs())
 }
 
 /// The last of the [`programs`]. Each map is an output of its name, with its first channel in the

@@ -12,4 +12,5 @@ mod mips;
 mod progress;
 mod report;
 mod requests;
+mod sharing;
 mod support;

@@ -1,0 +1,93 @@
+//! Which values are in planes, and how much room is left for more.
+
+use std::ops::RangeInclusive;
+
+use matbake_ir::{PlaneId, Size, Store, Target, Value, Verified};
+use rustc_hash::FxHashMap;
+
+use super::values::Body;
+use super::{Fuel, Terms, plane_bytes};
+
+pub(super) struct Planes {
+    /// For each plane, the pass that writes it and the last that reads it.
+    lives: Vec<(usize, usize)>,
+    /// The earliest plane that holds each value.
+    of_value: FxHashMap<Value, PlaneId>,
+    /// The bytes that may still be added while each pass runs.
+    room: Vec<u64>,
+}
+
+impl Planes {
+    pub fn new(program: &Verified, bodies: &[Body], terms: Terms) -> Self {
+        let mut of_value = FxHashMap::default();
+        for store in bodies.iter().flat_map(|body| &body.stores) {
+            if let Target::Plane(plane) = store.target {
+                of_value.entry(store.value).or_insert(plane);
+            }
+        }
+        let mut born_and_freed = vec![(0, 0); program.kernels().len() + 1];
+        for plane in program.planes() {
+            born_and_freed[plane.writer].0 += plane_bytes(plane.size);
+            born_and_freed[plane.last_reader].1 += plane_bytes(plane.size);
+        }
+        let during = |held: &mut u64, &(born, freed): &(u64, u64)| {
+            *held = *held + born - freed;
+            Some(*held + freed)
+        };
+        let alive: Vec<u64> = born_and_freed.iter().scan(0, during).collect();
+        let peak = alive.iter().copied().max().unwrap_or(0);
+        let largest = bodies.iter().map(|body| plane_bytes(body.size)).max().unwrap_or(0);
+        let ceiling = (peak + terms.extra_planes * largest).min(terms.peak_bytes).max(peak);
+        Self {
+            lives: program.planes().iter().map(|plane| (plane.writer, plane.last_reader)).collect(),
+            of_value,
+            room: alive.iter().map(|bytes| ceiling - bytes).collect(),
+        }
+    }
+
+    pub fn writer(&self, plane: PlaneId) -> usize {
+        self.lives[plane.index()].0
+    }
+
+    /// A plane from which `pass` can read the value.
+    pub fn holding(&self, value: Value, pass: usize) -> Option<PlaneId> {
+        self.of_value.get(&value).copied().filter(|&plane| self.writer(plane) < pass)
+    }
+
+    /// Sets room aside to bring `values` from the first of `passes` to the last, if there is enough.
+    pub fn reserve(
+        &mut self,
+        values: &[Value],
+        passes: RangeInclusive<usize>,
+        size: Size,
+        fuel: &mut Fuel,
+    ) -> Option<bool> {
+        let (donor, taker) = passes.into_inner();
+        let start = |&value: &Value| self.holding(value, taker).map_or(donor, |plane| self.lives[plane.index()].1 + 1);
+        let mut starts: Vec<usize> = values.iter().map(start).collect();
+        starts.sort_unstable();
+        let passes = starts.first().copied().unwrap_or(donor)..taker + 1;
+        fuel.spend(passes.len())?;
+        let added = |pass: usize| starts.partition_point(|&start| start <= pass) as u64 * plane_bytes(size);
+        let fits = passes.clone().all(|pass| added(pass) <= self.room[pass]);
+        if fits {
+            passes.for_each(|pass| self.room[pass] -= added(pass));
+        }
+        Some(fits)
+    }
+
+    /// The plane from which `taker` reads the value. If there is none yet, `donor` stores one.
+    pub fn provide(&mut self, value: Value, donor: &mut Body, taker: usize) -> PlaneId {
+        let plane = self.holding(value, taker).unwrap_or_else(|| {
+            let plane = PlaneId(self.lives.len() as u32);
+            self.lives.push((donor.pass, taker));
+            self.of_value.insert(value, plane);
+            donor.stores.push(Store { target: Target::Plane(plane), value });
+            donor.is_changed = true;
+            plane
+        });
+        let last_reader = &mut self.lives[plane.index()].1;
+        *last_reader = taker.max(*last_reader);
+        plane
+    }
+}
