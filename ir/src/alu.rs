@@ -227,7 +227,8 @@ impl Alu {
         pulp::Arch::new().dispatch(Strip { alu: self, guards, operands, out });
     }
 
-    pub(crate) fn commutes(self) -> bool {
+    /// Whether its two operands may change places.
+    pub fn commutes(self) -> bool {
         use Alu::*;
         matches!(self, Add | Mul | Min | Max | Eq | IAdd | IMul | And | Or | Xor | UMin | IEq | Both | Either)
     }

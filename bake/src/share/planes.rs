@@ -34,7 +34,8 @@ impl Planes {
             *held = *held + born - freed;
             Some(*held + freed)
         };
-        let alive: Vec<u64> = born_and_freed.iter().scan(0, during).collect();
+        // Past the last pass are only the inputs that nothing reads.
+        let alive: Vec<u64> = born_and_freed.iter().scan(0, during).take(program.kernels().len()).collect();
         let peak = alive.iter().copied().max().unwrap_or(0);
         let largest = bodies.iter().map(|body| plane_bytes(body.size)).max().unwrap_or(0);
         let ceiling = (peak + terms.extra_planes * largest).min(terms.peak_bytes).max(peak);

@@ -46,17 +46,7 @@ pub(super) fn number(program: &Verified, passes: &[usize]) -> (Vec<Node>, Vec<Bo
                 inst = Inst::new(Op::Lookup(tables[table.index()]), inst.args());
             }
             let key = match (inst.op(), inst.args()) {
-                (Op::Alu(alu), &[a, b])
-                    if b < a && {
-                        use matbake_ir::Alu::*;
-                        matches!(
-                            alu,
-                            Add | Mul | Min | Max | Eq | IAdd | IMul | And | Or | Xor | UMin | IEq | Both | Either
-                        )
-                    } =>
-                {
-                    Inst::new(inst.op(), &[b, a])
-                }
+                (Op::Alu(alu), &[a, b]) if b < a && alu.commutes() => Inst::new(inst.op(), &[b, a]),
                 _ => inst,
             };
             let value = *known.entry((size, key)).or_insert_with(|| {
