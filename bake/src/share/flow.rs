@@ -57,7 +57,7 @@ impl Network {
     /// Which vertices are on the sink's side of the cheapest cut.
     pub fn sink_side(mut self, fuel: &mut Fuel) -> Option<Vec<bool>> {
         loop {
-            fuel.spend(self.vertices.len())?;
+            fuel.spend(self.arcs.len())?;
             // The farthest go first, and gather what lies on their way.
             let reached = self.measure_heights().into_iter().skip(1).rev();
             let mut active: VecDeque<u32> = reached.filter(|&at| self.vertices[at as usize].excess > 0).collect();

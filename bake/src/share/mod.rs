@@ -13,7 +13,8 @@ mod values;
 
 use std::cmp::Reverse;
 
-use matbake_ir::{Kernel, Size, Value, Verified};
+use matbake_ir::{Kernel, PlaneId, Size, Target, Value, Verified};
+use rustc_hash::FxHashMap;
 
 use self::costs::{Cost, OP};
 use self::planes::Planes;
@@ -24,7 +25,7 @@ use crate::schedule::verified;
 /// How many earlier passes a pass is compared with.
 const MOST_DONORS: usize = 32;
 /// The steps of analysis for each op of the program. What is found by then is kept.
-const STEPS_PER_OP: usize = 512;
+const STEPS_PER_OP: usize = 48;
 /// How often the price of a plane is doubled in search of a cut that fits in memory.
 const MOST_DOUBLINGS: u32 = 6;
 
@@ -72,10 +73,28 @@ pub fn shared(program: &Verified, terms: Terms) -> Result<Option<Verified>, Bake
     if bodies.is_empty() {
         return Ok(None);
     }
+    skip_copies(&mut bodies, program.planes().len());
     let mut shared = program.program().clone();
     bodies.iter().for_each(|body| shared.passes[body.pass] = body.written(&nodes));
     shared.prune();
     verified(shared).map(Some)
+}
+
+/// A donor may since have come to load what it stores. Its takers then read the plane that it reads.
+///
+/// The first `original_planes` stay, so that no pass is left without a store.
+fn skip_copies(bodies: &mut [Body], original_planes: usize) {
+    let mut sources: FxHashMap<PlaneId, PlaneId> = FxHashMap::default();
+    for body in bodies {
+        body.loads.values_mut().for_each(|plane| *plane = *sources.get(plane).unwrap_or(plane));
+        for store in &body.stores {
+            if let (&Target::Plane(copy), Some(&source)) = (&store.target, body.loads.get(&store.value))
+                && copy.index() >= original_planes
+            {
+                sources.insert(copy, source);
+            }
+        }
+    }
 }
 
 /// The steps that the analysis has left.
