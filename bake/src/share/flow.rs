@@ -103,7 +103,8 @@ impl Network {
             let neighbour = &mut self.vertices[to as usize];
             if room > 0 && neighbour.height < height {
                 if neighbour.excess == 0 && to != SINK {
-                    active.push_back(to);
+                    // It goes next, so that the flow keeps up with the sweep.
+                    active.push_front(to);
                 }
                 let pushed = excess.min(room);
                 neighbour.excess += pushed;
