@@ -23,8 +23,11 @@ fn twice(start: &str, chains: usize, length: usize) -> Verified {
     let mut common =
         format!("x = x\ny = y\nfour = const u32 4\nzero = const u32 0\ncourse = shr y four\nstart = {start}\n");
     for chain in 0..chains {
-        writeln!(common, "k{chain} = const u32 {}\nc{chain}_0 = iadd start k{chain}", 2 * chain + 3).unwrap();
-        (0..length).for_each(|at| writeln!(common, "c{chain}_{} = imul c{chain}_{at} k{chain}", at + 1).unwrap());
+        writeln!(common, "k{chain} = const u32 {}\nc{chain}_0 = iadd start k{chain}", 2 * chain + 3)
+            .expect("room in a string");
+        (0..length).for_each(|at| {
+            writeln!(common, "c{chain}_{} = imul c{chain}_{at} k{chain}", at + 1).expect("room in a string")
+        });
     }
     let fold = |first: &str| {
         let step = |chain: usize| format!("s{} = xor s{chain} c{chain}_{length}\n", chain + 1);
@@ -32,7 +35,7 @@ fn twice(start: &str, chains: usize, length: usize) -> Verified {
     };
     let (first, second) = (fold("iadd x x"), fold("tap p0 four zero"));
     let text = format!("matbake-ir 1\n{first}plane p0 = s{chains}\n{second}output sum = s{chains}\n");
-    text.parse::<Program>().unwrap().verify().unwrap()
+    text.parse::<Program>().expect("valid text").verify().expect("a valid program")
 }
 
 fn products(program: &Verified, pass: usize) -> usize {
