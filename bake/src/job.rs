@@ -1,7 +1,7 @@
 //! A graph, checked against the options and lowered.
 
 use matbake_graph::plan::Plan;
-use matbake_graph::{Graph, Material, Request};
+use matbake_graph::{Graph, GraphError, Material, Request};
 use matbake_ir::Size;
 use matbake_ir::expr::Expr;
 
@@ -29,13 +29,21 @@ pub(crate) struct Job {
 
 impl Job {
     pub fn new(graph: &Graph, options: &Options) -> Result<Self, BakeError> {
+        Self::lowered_by(graph, options, |request| matbake_graph::lower(graph, request))
+    }
+
+    pub fn lowered_by(
+        graph: &Graph,
+        options: &Options,
+        lower: impl FnOnce(&Request<'_>) -> Result<Plan, GraphError>,
+    ) -> Result<Self, BakeError> {
         let layout = Layout::new(graph, options)?;
         let (size, maps, node) = (layout.level_size(0), layout.graph_maps(graph), options.node.as_deref());
         if let (Some(material), None) = (graph.material(), node) {
             check_lattice(material.finest_lattice(), size)?;
         }
         let request = Request { maps: &maps, node, size, seed: options.seed, max_ops: options.max_ops };
-        let mut job = Self::of_plan(matbake_graph::lower(graph, &request)?, layout)?;
+        let mut job = Self::of_plan(lower(&request)?, layout)?;
         job.warnings.splice(..0, graph.warnings().iter().map(ToString::to_string));
         Ok(job)
     }
@@ -53,7 +61,7 @@ impl Job {
         Self::of_plan(matbake_graph::lower_layer(material, layer, &request)?, Layout::of_node(size)?)
     }
 
-    fn of_plan(plan: Plan, layout: Layout) -> Result<Self, BakeError> {
+    pub fn of_plan(plan: Plan, layout: Layout) -> Result<Self, BakeError> {
         let Plan { size, planes, expr, ports, relief, cut_flag, warnings, .. } = plan;
         let recipes = Recipes::new(&planes)?;
         // A constant that a plane shares with the maps would otherwise reorder their ops when it
@@ -78,12 +86,14 @@ impl Job {
     }
 }
 
-pub(crate) fn check_size(size: Size) -> Result<(), BakeError> {
+/// Refuses a side that is not from 1 to 16384.
+pub fn check_size(size: Size) -> Result<(), BakeError> {
     let invalid = [size.width, size.height].into_iter().find(|&side| !Size::new(side, side).is_valid());
     invalid.map_or(Ok(()), |side| Err(BakeError::Resolution(side)))
 }
 
-fn check_lattice(lattice: [u32; 2], size: Size) -> Result<(), BakeError> {
+/// Refuses a size with fewer texels than the lattice has cells.
+pub fn check_lattice(lattice: [u32; 2], size: Size) -> Result<(), BakeError> {
     let short = [size.width, size.height].into_iter().zip(lattice).find(|(side, cells)| side < cells);
     short.map_or(Ok(()), |(resolution, _)| Err(BakeError::Lattice { resolution, lattice }))
 }

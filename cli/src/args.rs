@@ -7,7 +7,7 @@ use std::time::Duration;
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
 use matbake::{Backend, Options, Size};
 
-use crate::commands::{list, preview, show};
+use crate::commands::{list, preview, shader, show};
 use crate::failure::Failure;
 
 /// Bakes procedural material graphs into PBR textures: the same bytes on every backend, machine and
@@ -29,6 +29,8 @@ pub enum Command {
     Check(CheckArgs),
     /// Draw a lit picture of a material, or a contact sheet of several
     Preview(preview::Arguments),
+    /// Compile a material to a shader, with its textures, its layout and its cost
+    Shader(shader::Arguments),
     /// List the standard library's keys
     List(list::Arguments),
     /// Print a standard graph, to be saved and edited

@@ -25,6 +25,7 @@ fn main() -> ExitCode {
         Command::Bake(args) => commands::bake::run(&args),
         Command::Check(args) => commands::check::run(&args),
         Command::Preview(args) => commands::preview::run(&args),
+        Command::Shader(args) => commands::shader::run(&args),
         Command::List(args) => commands::list::run(&args),
         Command::Show(args) => commands::show::run(&args),
         Command::Explain(args) => commands::explain::run(&args),

@@ -61,6 +61,23 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
+//! A material can also be a fragment shader. A [`partition`] bakes what never changes to textures, and
+//! [`wgsl`] prints the rest:
+//!
+//! ```
+//! use matbake::{Baker, ParamValue, Resources, bake::encode_bound, partition::partition, stdlib, wgsl};
+//!
+//! let slabs = stdlib::graphs().build("library:paving-slabs")?;
+//! let partition = partition(&slabs, &["tint"], 256)?;
+//! println!("{}", partition.report());
+//!
+//! let textures = encode_bound(&Baker::new(&Resources::default())?, &partition)?;
+//! let shader = wgsl::emit(&partition)?;
+//! let block = shader.uniforms.bytes(&[("tint".into(), ParamValue::Color([1.0, 0.8, 0.6]))].into())?;
+//! assert_eq!((textures.len(), block.len()), (partition.report().textures, 16));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
 //! # Features
 //!
 //! | feature | default | gives |
@@ -71,8 +88,8 @@
 
 pub use matbake_bake::{
     Backend, BakeCache, BakeError, Baker, Container, Depth, Format, MapFile, MapOptions, Options, Packing,
-    PreparedBake, Preset, Progress, Report, Resources, SetOptions, Size, Spread, Texture, Timings, bake, ktx2, mips,
-    planes, strands,
+    PreparedBake, Preset, Progress, Report, Resources, SetOptions, Size, Spread, Texture, Timings, ktx2, mips, planes,
+    strands,
 };
 pub use matbake_graph::nodes::{self, BlendMode, Channel, MathOp, ShapeKind, SlopeMode};
 pub use matbake_graph::{Alpha, AntiTiling, Bake, MaterialDefinition, MaterialLibrary, StrandSettings, Surface};
@@ -83,3 +100,13 @@ pub use matbake_graph::{
 };
 #[doc(inline)]
 pub use matbake_library as stdlib;
+pub use matbake_shader::{partition, wgsl};
+
+/// Bakes a material graph in one call, or the textures of a live material.
+///
+/// [`bake()`](bake::bake) and its like make a [`Baker`] for the one bake. Make your own to choose
+/// the backend, a size that is not square or a seed, to follow progress, or to write files.
+pub mod bake {
+    pub use matbake_bake::bake::*;
+    pub use matbake_shader::encode_bound;
+}

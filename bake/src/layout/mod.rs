@@ -16,7 +16,9 @@ pub use self::options::{Depth, MapOptions, SetOptions};
 pub(crate) use self::pick::{Kind, Pick};
 use self::storage::Content;
 use crate::ktx2::Supercompression;
+use crate::mips::COVERAGE_CUTOFF;
 use crate::options::NODE;
+use crate::planned::PlannedMap;
 use crate::{BakeError, Container, Format, Options, Packing, Preset, job};
 
 /// What is known of a map before it is baked.
@@ -135,6 +137,17 @@ impl Layout {
         let map = Row::packed("map", packing, true).stored((Container::Ktx2, format), levels, true);
         let (maps, supercompression) = (vec![Map { is_scaled: false, ..map }], Supercompression::None);
         Self { maps, size, skipped: 0, is_material: true, alpha, supercompression, linear_png: Space::Linear }
+    }
+
+    /// Maps of a material with all their levels, in the formats given.
+    pub fn of_planned(maps: &[PlannedMap<'_>], size: Size) -> Result<Self, BakeError> {
+        let levels = Image::whole_chain([size.width, size.height]);
+        let stored = |map: &PlannedMap<'_>| {
+            let row = Row::new(map.name, map.picks()?, Content::Data);
+            Ok(row.stored((Container::Ktx2, map.format), levels, true))
+        };
+        let maps = maps.iter().map(stored).collect::<Result<_, BakeError>>()?;
+        Ok(Self { maps, alpha: AlphaMode::Mask { cutoff: COVERAGE_CUTOFF.into() }, ..Self::of_node(size)? })
     }
 
     fn of_rows(

@@ -57,7 +57,7 @@ impl Pick {
         Self { port, lane, kind, unbound, inverted: false }
     }
 
-    pub(super) fn of_channels(channels: &[Channel], is_material: bool) -> Vec<Self> {
+    pub fn of_channels(channels: &[Channel], is_material: bool) -> Vec<Self> {
         let pick =
             |channel: &Channel| Self { inverted: channel.inverted, ..Self::of_source(channel.source, is_material) };
         channels.iter().map(pick).collect()

@@ -7,6 +7,7 @@ pub mod explain;
 pub mod fuzz;
 pub mod list;
 pub mod preview;
+pub mod shader;
 pub mod show;
 pub mod verify;
 

@@ -9,5 +9,6 @@ mod gpu;
 mod hostile_system;
 mod materials;
 mod preview;
+mod shader;
 mod standard;
 mod support;

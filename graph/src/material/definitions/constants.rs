@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use matbake_ir::Size;
 
 use super::surface::Source;
-use super::{Alpha, MaterialDefinition, StrandSettings, Surface};
+use super::{Alpha, AntiTiling, MaterialDefinition, StrandSettings, Surface};
 use crate::error::printable;
 use crate::material::kind::Fault;
 use crate::material::{is_blank, keyed};
@@ -32,16 +32,25 @@ pub(super) fn check(definition: &MaterialDefinition) -> Result<(), Fault> {
         numbers("alpha.cutoff", &[cutoff], INSIDE_UNIT)?;
     }
     numbers("diffuse_transmission", &[definition.diffuse_transmission], UNIT)?;
-    if let Some(hiding) = definition.anti_tiling {
-        numbers("anti_tiling.cells_per_repeat", &[hiding.cells_per_repeat], POSITIVE)?;
-        numbers("anti_tiling.macro_metres", &[hiding.macro_metres], POSITIVE)?;
-        numbers("anti_tiling.macro_strength", &[hiding.macro_strength], UNIT)?;
-    }
+    definition.anti_tiling.as_ref().map_or(Ok(()), anti_tiling)?;
     for (field, path) in definition.surface.files() {
         named(&format!("surface.{field}"), path, "path")?;
     }
     definition.surface.source().map_or(Ok(()), source)?;
     definition.strands.as_ref().map_or(Ok(()), |settings| strands(settings, &definition.surface))
+}
+
+fn anti_tiling(hiding: &AntiTiling) -> Result<(), Fault> {
+    numbers("anti_tiling.cells_per_repeat", &[hiding.cells_per_repeat], POSITIVE)?;
+    numbers("anti_tiling.macro_metres", &[hiding.macro_metres], POSITIVE)?;
+    numbers("anti_tiling.macro_strength", &[hiding.macro_strength], UNIT)
+}
+
+impl AntiTiling {
+    /// Refuses settings that no renderer could use.
+    pub fn check(&self) -> Result<(), crate::GraphError> {
+        anti_tiling(self).map_err(|fault| fault.at("definition"))
+    }
 }
 
 /// A bad constant is a fault of the definition as a whole.

@@ -1,0 +1,17 @@
+//! Live materials: the partition, its WGSL, and what a device makes of that.
+
+mod anti_tiling;
+mod compute;
+mod device;
+#[allow(dead_code, reason = "the reference page uses the rest")]
+#[path = "../reference/examples.rs"]
+mod examples;
+mod library;
+mod nodes;
+mod partition;
+mod render;
+mod support;
+mod text;
+
+/// `examples` names its pictures by this.
+const PICTURES: &str = "";

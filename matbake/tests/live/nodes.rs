@@ -1,0 +1,129 @@
+//! Every node, in each of its modes, in the fragment: naga validates it, and a kernel gives what the
+//! interpreter does.
+
+use std::collections::BTreeSet;
+
+use matbake::nodes::{Combine, Combine2, Decompose, Math, Node, Tile, Warp};
+use matbake::partition::{OutputKind, Partition, partition};
+use matbake::wgsl::{ComputeOptions, emit, emit_compute, emit_compute_ports};
+use matbake::{Backend, Channel, Input, Material, MathOp, Param, PbrOutput, Size, ValueType};
+use matbake_graph::describe::{self, Accepts, Form};
+use serde_json::{Value as Json, json};
+
+use crate::device::gpu;
+use crate::examples;
+use crate::support::*;
+
+const SIDE: u32 = 64;
+/// What fast arithmetic may differ by.
+const ARITHMETIC: f32 = 2e-4;
+/// The same where half floats are read, through filter weights that may have only eight bits.
+const SAMPLED: f32 = 1.0 / 255.0;
+/// A texel on a hard edge may fall on its other side.
+const SHARE: f32 = 0.99;
+
+/// The reference's examples, and the first of each kind again in each mode that they lack.
+fn every_node() -> Vec<Json> {
+    let unpictured =
+        describe::kinds().filter(|kind| kind.name != "Comment").filter_map(|kind| examples::unpictured(kind.name));
+    let unpictured = unpictured.map(|(ron, _)| examples::Example::new(String::new(), ron));
+    let mut nodes: Vec<Json> =
+        examples::all().into_iter().chain(unpictured).map(|example| json!(example.node)).collect();
+    for kind in describe::kinds().filter(|kind| kind.name != "Comment") {
+        let first = nodes.iter().find(|node| node.get(kind.name).is_some()).expect("an example of each kind").clone();
+        for field in kind.fields.iter().filter(|field| field.name != "value_type" && kind.name != "Subgraph") {
+            let Form::Choice(variants) = field.form else { continue };
+            for variant in variants.iter().filter(|variant| variant.fields.is_empty() && variant.name != "Simplex") {
+                if nodes.iter().all(|node| node[kind.name][field.name] != variant.name) {
+                    nodes.push(first.clone());
+                    nodes.last_mut().expect("it was just added")[kind.name][field.name] = variant.name.into();
+                }
+            }
+        }
+    }
+    nodes
+}
+
+/// The node with each of its inputs scaled by the parameter `gain`, unless it has none.
+fn driven(node: &Json) -> Option<Json> {
+    let (kind, mut node) = (describe::kinds().find(|kind| node.get(kind.name).is_some())?, node.clone());
+    for port in kind.ports.iter().filter(|port| port.accepts != Accepts::Vec2) {
+        let input = &mut node[kind.name][port.name];
+        *input = json!({"Inline": {"Math": {"op": "Mul", "a": input, "b": {"Param": "gain"}}}});
+    }
+    (!kind.ports.is_empty()).then_some(node)
+}
+
+/// A material that emits the node, read at a live offset if `shifted`.
+fn showing(node: &Json, shifted: bool) -> Material {
+    let mut library = examples::stage();
+    let mut graph = library.graphs.remove(examples::GRAPH).expect("the stage");
+    graph.params = vec![Param::float("gain", 0.9).live(), Param::float("shift", 0.317).live()];
+    graph.nodes.insert("node".into(), serde_json::from_value::<Node>(node.clone()).expect("a node"));
+    let signal =
+        graph.build_in(&library).unwrap_or_else(|error| panic!("{node}: {error}")).port("node").expect("a signal");
+    let lane = |channel| Decompose::new("node", channel);
+    let mut shown = match signal.value_type {
+        ValueType::Vec2 => Combine::new(lane(Channel::R), lane(Channel::G), 0.0).into(),
+        _ => Input::node("node"),
+    };
+    if signal.period == matbake::Period::Free {
+        // One tile has a period whatever it holds, but drops what is negative.
+        shown = Tile::new(Math::new(MathOp::Add, shown, 1.0)).count(1, 1).into();
+    }
+    if shifted {
+        shown = Warp::new(shown, Combine2::new(Input::param("shift"), times(0.6, "shift"))).into();
+    }
+    graph.output = PbrOutput::new().emissive(times(shown, "gain"));
+    graph.build_in(&library).unwrap_or_else(|error| panic!("{node}: {error}"))
+}
+
+/// Each node with all its arithmetic in the fragment, and with its inputs at the frontier.
+fn cases(check: impl Fn(&Json, bool, &Material, &Partition)) {
+    for node in every_node() {
+        for (node, shifted) in driven(&node).map(|driven| (driven, false)).into_iter().chain([(node, true)]) {
+            let material = showing(&node, shifted);
+            check(
+                &node,
+                shifted,
+                &material,
+                &partition(&material, &[], SIDE).unwrap_or_else(|error| panic!("{node}: {error}")),
+            );
+        }
+    }
+}
+
+#[test]
+fn the_examples_hold_every_kind_of_node() {
+    let nodes = every_node();
+    let missing =
+        describe::kinds().map(|kind| kind.name).filter(|kind| nodes.iter().all(|node| node.get(kind).is_none()));
+    assert_eq!(missing.collect::<BTreeSet<_>>(), ["Comment"].into());
+}
+
+#[test]
+fn naga_validates_every_node_with_a_live_parameter() {
+    cases(|node, shifted, _, partition| {
+        assert!(!shifted || partition.outputs()["emissive"] == OutputKind::Runtime, "{node}");
+        assert_valid(&emit(partition).unwrap().core, &node.to_string());
+        assert_valid(&emit_compute(partition, &ComputeOptions::default()).unwrap().source, &node.to_string());
+    });
+}
+
+#[test]
+fn a_kernel_computes_every_node_as_the_interpreter_does() {
+    let Some(gpu) = gpu() else { return };
+    let faults = std::cell::RefCell::new(Vec::new());
+    cases(|node, _, material, partition| {
+        let kernel = emit_compute_ports(partition, &["emissive"], &ComputeOptions::default()).unwrap();
+        let bindings = gpu.bind(&kernel.uniforms.bytes(&[].into()).unwrap(), bound(partition).iter().enumerate());
+        let found = gpu.dispatch(&kernel, bindings, &SOMEWHERE, &[]);
+        let expected = evaluated(Backend::Interp, material, &SOMEWHERE, &sized(Size::new(SIDE, SIDE)));
+        let apart = differences(&found["emissive"], &expected["emissive"]);
+        let (is_finite, apart) = (apart.iter().all(|apart| apart.is_finite()), quantile(apart, SHARE));
+        if !is_finite || apart > if kernel.images.is_empty() { ARITHMETIC } else { SAMPLED } {
+            faults.borrow_mut().push(format!("{apart} apart over {} images in {node}", kernel.images.len()));
+        }
+    });
+    assert!(faults.borrow().is_empty(), "{}", faults.borrow().join("\n"));
+}

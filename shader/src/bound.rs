@@ -1,0 +1,70 @@
+//! Bakes the images of a partition.
+
+use matbake_bake::{BakeError, Baker, Channels, FIELDS, PlannedMap, Size, Texture};
+use matbake_ir::Value;
+use matbake_ir::expr::{Builder, Term};
+use rustc_hash::FxHashMap;
+
+use crate::partition::{Binding, BoundImage, Content, Partition, roots};
+use crate::replay::{read_plane, replay};
+
+/// Bakes the [`images`](Partition::images) of a partition, in their order, with all their mip levels.
+///
+/// They are quantised, dithered and reduced as a bake's maps are, so an image that is one of those
+/// maps has its bytes. The exception is a `normal` beside a roughness that is not in an `orm` image:
+/// its alpha is the length of the mean normal, by which the shader widens that roughness.
+pub fn encode_bound(baker: &Baker, partition: &Partition) -> Result<Vec<Texture>, BakeError> {
+    let (images, mut textures) = (partition.images(), Vec::<Texture>::new());
+    for image in images {
+        if textures.iter().all(|texture| texture.size != image.size) {
+            textures.extend(bake_at(baker, partition, image.size)?);
+        }
+    }
+    textures.sort_by_key(|texture| images.iter().position(|image| image.name == texture.map));
+    Ok(textures)
+}
+
+/// All the images of one size are one bake, and share its work.
+fn bake_at(baker: &Baker, partition: &Partition, size: Size) -> Result<Vec<Texture>, BakeError> {
+    let (whole, builder) = (&partition.plan, Builder::new(partition.max_ops));
+    let images: Vec<&BoundImage> = partition.images().iter().filter(|image| image.size == size).collect();
+    let is_mapped = |port: &str| images.iter().any(|image| image.content.has_port(port));
+
+    let mut sources: Vec<(&str, Binding)> =
+        roots(whole).filter(|(port, _)| is_mapped(port)).map(|(port, root)| (port, Binding::Value(root))).collect();
+    let (mut maps, mut lanes) = (Vec::new(), 0);
+    for image in &images {
+        let channels = match &image.content {
+            Content::Map(_) if image.name == "normal" && !is_mapped("roughness") => Channels::NormalAndLength,
+            Content::Map(_) => Channels::Own,
+            Content::Fields(bindings) => {
+                let first = lanes;
+                sources.extend(bindings.iter().map(|&binding| (FIELDS, binding)));
+                lanes += bindings.iter().map(|binding| binding.lanes(whole)).sum::<usize>();
+                Channels::Fields(first..lanes)
+            }
+        };
+        maps.push(PlannedMap { name: &image.name, format: image.format, channels });
+    }
+
+    // The height under a bound normal has a plane, which is cheaper to read than to compute again.
+    let relief = whole.relief.filter(|_| is_mapped("normal"));
+    let height = roots(whole).find(|&(port, _)| port == "height").zip(relief);
+    let given = height.map(|((_, root), relief)| (root, read_plane(&builder, &whole.planes, relief.plane)));
+    let values =
+        sources.iter().filter_map(|source| if let Binding::Value(value) = source.1 { Some(value) } else { None });
+    let values: Vec<Value> = values.collect();
+    let terms = replay(&builder, &whole.expr, &values, &given.into_iter().collect(), |plane| plane);
+    let terms: FxHashMap<Value, Term<'_>> = values.into_iter().zip(terms).collect();
+    let term = |&(_, binding): &(&str, Binding)| match binding {
+        Binding::Value(value) => terms[&value],
+        Binding::Plane(position) => read_plane(&builder, &whole.planes, position),
+    };
+
+    let mut plan = whole.clone();
+    let expr = builder.finish(&sources.iter().map(term).collect::<Vec<_>>());
+    plan.expr = expr.map_err(|error| matbake_graph::refusal("output", &error))?;
+    plan.ports = sources.iter().map(|&(port, _)| port.to_owned()).collect();
+    (plan.size, plan.relief) = (size, relief);
+    Ok(matbake_bake::prepare_plan(baker, plan, &maps, partition.max_ops)?.textures()?.0)
+}

@@ -1,0 +1,133 @@
+//! Decides which values a fragment computes, and which it reads from textures.
+
+use std::collections::BTreeSet;
+
+use matbake_graph::plan::PlanePlan;
+use matbake_ir::Value;
+use matbake_ir::expr::{Expr, Prim};
+
+use crate::replay::is_literal;
+
+/// A static value of no more ops than this costs less than reading it.
+const CHEAPER_THAN_A_READ: u32 = 6;
+/// As many ops are worth spending to keep an address exact. No noise is this cheap.
+const CHEAP_ADDRESS: u32 = 48;
+const HASH_OPS: u32 = 16;
+
+/// Something static that a fragment reads from a texture.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) enum Binding {
+    /// The plane at this position in the plan, which may be read anywhere.
+    Plane(usize),
+    /// A value of the plan's expression, at the fragment's own coordinate.
+    Value(Value),
+}
+
+/// What becomes of a static value from which the fragment works out a position, a cell or a phase.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Addresses {
+    /// Coordinates and the random numbers of cells stay in the fragment. In a texture they would
+    /// lose half their bits, and filtering would smear their jumps.
+    Computed,
+    /// It is bound like any other, which can take fewer images.
+    Bound,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Traits {
+    is_runtime: bool,
+    /// It is the coordinate, moved, scaled or folded.
+    is_coordinate: bool,
+    /// It is the same all over each cell of a lattice.
+    is_per_cell: bool,
+    /// The ops that it would take if none were shared.
+    cost: u32,
+}
+
+/// An expression, and what is known of each of its values.
+pub(super) struct Analysis<'a> {
+    expr: &'a Expr,
+    traits: Vec<Traits>,
+}
+
+impl<'a> Analysis<'a> {
+    pub fn new(expr: &'a Expr) -> Self {
+        let mut all: Vec<Traits> = Vec::with_capacity(expr.ops());
+        for value in expr.values() {
+            let (prim, operands) = expr.op(value);
+            let operands = || operands.iter().map(|operand| all[operand.index()]);
+            let own_cost = match prim {
+                _ if is_literal(expr, value) => 0,
+                Prim::Uv => 0,
+                Prim::Hash(_) => HASH_OPS,
+                Prim::Sample(..) => u32::MAX,
+                _ => 1,
+            };
+            let traits = Traits {
+                is_runtime: matches!(prim, Prim::Input(..)) || operands().any(|of| of.is_runtime),
+                is_coordinate: prim == Prim::Uv || (keeps_a_coordinate(prim) && operands().any(|of| of.is_coordinate)),
+                is_per_cell: match prim {
+                    Prim::Uv | Prim::Sample(..) => false,
+                    Prim::Floor | Prim::Hash(_) => operands().all(|of| of.is_coordinate || of.is_per_cell),
+                    _ => operands().all(|of| of.is_per_cell),
+                },
+                cost: operands().fold(own_cost, |sum, of| sum.saturating_add(of.cost)),
+            };
+            all.push(traits);
+        }
+        Self { expr, traits: all }
+    }
+
+    /// Whether it depends on a live parameter or a runtime input.
+    pub fn is_runtime(&self, value: Value) -> bool {
+        self.traits[value.index()].is_runtime
+    }
+
+    /// What must be bound for a fragment to give `roots`.
+    pub fn frontier(&self, roots: &[Value], addresses: Addresses) -> BTreeSet<Binding> {
+        let (mut needed, mut is_address) = (vec![false; self.expr.ops()], vec![false; self.expr.ops()]);
+        roots.iter().for_each(|root| needed[root.index()] = true);
+        let mut bindings = BTreeSet::new();
+        for value in self.expr.values().rev() {
+            if !needed[value.index()] {
+                continue;
+            }
+            if !self.is_computed(value, is_address[value.index()] && addresses == Addresses::Computed) {
+                bindings.insert(Binding::Value(value));
+                continue;
+            }
+            let (prim, operands) = self.expr.op(value);
+            if let Prim::Sample(lane, _) = prim {
+                bindings.insert(Binding::Plane(PlanePlan::of_lane_id(lane).0));
+            }
+            let takes_addresses = is_address[value.index()] || is_periodic(prim);
+            for operand in operands {
+                needed[operand.index()] = true;
+                is_address[operand.index()] |= takes_addresses;
+            }
+        }
+        bindings
+    }
+
+    fn is_computed(&self, value: Value, is_address: bool) -> bool {
+        let Traits { is_runtime, is_coordinate, is_per_cell, cost } = self.traits[value.index()];
+        let is_free = match self.expr.op(value) {
+            (Prim::Sample(..), &[point]) => self.expr.op(point).0 == Prim::Uv,
+            (Prim::Vec2 | Prim::Vec3, lanes) => {
+                lanes.iter().filter(|&&lane| !is_literal(self.expr, lane)).collect::<BTreeSet<_>>().len() <= 1
+            }
+            _ => cost <= CHEAPER_THAN_A_READ,
+        };
+        is_runtime || is_free || (is_address && (is_coordinate || is_per_cell || cost <= CHEAP_ADDRESS))
+    }
+}
+
+fn keeps_a_coordinate(prim: Prim) -> bool {
+    use Prim::{Abs, Add, Div, Dot, Fract, Lane, Mul, Sub, Vec2};
+    matches!(prim, Add | Sub | Mul | Div | Dot | Lane(_) | Vec2 | Fract | Abs)
+}
+
+fn is_periodic(prim: Prim) -> bool {
+    use Prim::{Cos, CosTurns, Floor, Fract, Hash, Sample, Sin, SinTurns};
+    matches!(prim, Floor | Fract | Hash(_) | Sample(..) | Sin | Cos | SinTurns | CosTurns)
+}

@@ -1,0 +1,72 @@
+//! Copies parts of a finished expression into a builder.
+
+use matbake_graph::plan::PlanePlan;
+use matbake_ir::expr::{Builder, Expr, Prim, Term};
+use matbake_ir::{PlaneId, Size, Value};
+use rustc_hash::FxHashMap;
+
+/// Marks what `roots` depend on, and looks behind no value that `is_leaf`.
+pub(crate) fn reached(expr: &Expr, roots: &[Value], is_leaf: impl Fn(Value) -> bool) -> Vec<bool> {
+    let mut reached = vec![false; expr.ops()];
+    roots.iter().for_each(|root| reached[root.index()] = true);
+    for value in expr.values().rev() {
+        if reached[value.index()] && !is_leaf(value) {
+            expr.op(value).1.iter().for_each(|operand| reached[operand.index()] = true);
+        }
+    }
+    reached
+}
+
+/// Whether it is a number, or a vector of numbers.
+pub(crate) fn is_literal(expr: &Expr, value: Value) -> bool {
+    match expr.op(value) {
+        (Prim::Const(_), _) => true,
+        (Prim::Vec2 | Prim::Vec3, lanes) => lanes.iter().all(|&lane| is_literal(expr, lane)),
+        _ => false,
+    }
+}
+
+/// The terms of `roots`. Those that are `given` stand in for their values, and `moved` says which
+/// plane each sample is to read.
+pub(crate) fn replay<'b>(
+    builder: &'b Builder,
+    expr: &Expr,
+    roots: &[Value],
+    given: &FxHashMap<Value, Term<'b>>,
+    moved: impl Fn(PlaneId) -> PlaneId,
+) -> Vec<Term<'b>> {
+    let needed = reached(expr, roots, |value| given.contains_key(&value));
+    let mut terms = vec![builder.term(0.0); expr.ops()];
+    for value in expr.values().filter(|value| needed[value.index()]) {
+        let (prim, operands) = expr.op(value);
+        let prim = match prim {
+            Prim::Sample(plane, size) if !given.contains_key(&value) => Prim::Sample(moved(plane), size),
+            Prim::Lookup(table) => Prim::Lookup(builder.table(expr.table(table))),
+            Prim::Rank(table) => Prim::Rank(builder.table(expr.table(table))),
+            other => other,
+        };
+        let operand = |at: usize| terms[operands[at].index()];
+        terms[value.index()] = given.get(&value).copied().unwrap_or_else(|| match operands.len() {
+            0 => builder.apply(prim, []),
+            1 => builder.apply(prim, [0].map(operand)),
+            2 => builder.apply(prim, [0, 1].map(operand)),
+            _ => builder.apply(prim, [0, 1, 2].map(operand)),
+        });
+    }
+    roots.iter().map(|root| terms[root.index()]).collect()
+}
+
+/// So many planes with consecutive ids, read at the coordinate as the lanes of one term.
+pub(crate) fn read(builder: &Builder, first: PlaneId, lanes: usize, size: Size) -> Term<'_> {
+    let lane = |lane: u32| builder.uv().apply(Prim::Sample(PlaneId(first.0 + lane), size));
+    match lanes {
+        1 => lane(0),
+        2 => builder.vec2(lane(0), lane(1)),
+        _ => builder.vec3(lane(0), lane(1), lane(2)),
+    }
+}
+
+/// The plane at this position in a plan, read at the coordinate.
+pub(crate) fn read_plane<'b>(builder: &'b Builder, planes: &[PlanePlan], position: usize) -> Term<'b> {
+    read(builder, PlanePlan::lane_id(position, 0), planes[position].shape.lanes(), planes[position].size)
+}
