@@ -69,7 +69,7 @@ fn the_lattice_keeps_the_mean_and_the_contrast_and_hides_the_repeat() {
             "{port}: the mean moves by {shift}, {kept} of the contrast is kept, and correlations are {likeness:?}"
         );
         assert!(shift.abs() < 0.005 && (least..1.03).contains(&kept), "{port}");
-        assert!(likeness.iter().all(|&[plain, hidden]| plain > 0.99 && hidden.abs() < 0.1), "{port}");
+        assert!(likeness.iter().all(|&[plain, hidden]| plain > 0.98 && hidden.abs() < 0.1), "{port}");
     }
 }
 

@@ -1,7 +1,7 @@
 //! Kernels: their inputs, their guards, and `over_planes`.
 
 use matbake::nodes::{Blur, Buffer, Clamp, Combine, CutFlag, Math, Time, WorldNormal, WorldPos};
-use matbake::partition::{RuntimeInputs, over_planes, partition, partition_with};
+use matbake::partition::{OutputKind, RuntimeInputs, over_planes, partition, partition_with};
 use matbake::wgsl::{ComputeOptions, emit, emit_compute, emit_compute_ports};
 use matbake::{Backend, Input, Material, MaterialGraph, MathOp, Param, ParamValue, PbrOutput, Size};
 use matbake_graph::describe::{self, Form};
@@ -125,4 +125,29 @@ fn a_kernel_needs_known_ports_and_few_images() {
     assert_eq!(refusal(&["metallic", "metallic"]).unwrap(), "output[metallic]: it is asked for twice");
     assert_eq!(refusal(&[]).unwrap(), "output: a kernel needs at least one output");
     assert_eq!(emit(&partition).unwrap_err().to_string(), "output: the shader would read 9 images, and the limit is 8");
+}
+
+#[test]
+fn random_graphs_with_every_parameter_live_compute_what_they_bake() {
+    let Some(gpu) = gpu() else { return };
+    let mut compared = 0;
+    for number in 0..300 {
+        let case = matbake_conformance::random_material(8, number);
+        let material = case.build().unwrap();
+        let partition = partition_with(&material, &all_params(&material), &case.options).unwrap();
+        let live = partition.outputs().iter().filter(|&(_, &kind)| kind == OutputKind::Runtime);
+        let ports: Vec<&str> = live.map(|(port, _)| port.as_str()).collect();
+        if ports.is_empty() {
+            continue;
+        }
+        let kernel = emit_compute_ports(&partition, &ports, &Default::default()).unwrap();
+        let bindings = gpu.bind(&kernel.uniforms.bytes(&[].into()).unwrap(), bound(&partition).iter().enumerate());
+        let expected = evaluated(Backend::Interp, &material, &SOMEWHERE, &case.options);
+        for (port, found) in gpu.dispatch(&kernel, bindings, &SOMEWHERE, &[]) {
+            let apart = quantile(differences(&found, &expected[&port]), 0.95);
+            assert!(apart <= 1.0 / 255.0, "case {number}, {port}: {apart}");
+            compared += 1;
+        }
+    }
+    assert!(compared >= 20, "only {compared} outputs were live");
 }

@@ -15,7 +15,6 @@ fn naga_validates_every_graph_with_all_of_its_parameters_live_and_with_none() {
         assert_valid(&emit(&none).unwrap().core, &key);
 
         let all = partition(&material, &all_params(&material), 512).unwrap_or_else(|error| panic!("{key}: {error}"));
-        println!("{key}: {}; frozen: {:?}", all.report(), all.report().frozen);
         assert_valid(&emit(&all).unwrap().core, &key);
     }
 }

@@ -3,7 +3,7 @@
 mod anti_tiling;
 mod compute;
 mod device;
-#[allow(dead_code, reason = "the reference page uses the rest")]
+#[allow(dead_code, clippy::unwrap_used, reason = "it is written for the reference page")]
 #[path = "../reference/examples.rs"]
 mod examples;
 mod library;

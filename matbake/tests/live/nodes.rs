@@ -22,7 +22,7 @@ const SAMPLED: f32 = 1.0 / 255.0;
 /// A texel on a hard edge may fall on its other side.
 const SHARE: f32 = 0.99;
 
-/// The reference's examples, and the first of each kind again in each mode that they lack.
+/// The reference's examples, and the last of each kind again in each mode that they lack.
 fn every_node() -> Vec<Json> {
     let unpictured =
         describe::kinds().filter(|kind| kind.name != "Comment").filter_map(|kind| examples::unpictured(kind.name));
@@ -30,12 +30,12 @@ fn every_node() -> Vec<Json> {
     let mut nodes: Vec<Json> =
         examples::all().into_iter().chain(unpictured).map(|example| json!(example.node)).collect();
     for kind in describe::kinds().filter(|kind| kind.name != "Comment") {
-        let first = nodes.iter().find(|node| node.get(kind.name).is_some()).expect("an example of each kind").clone();
+        let last = nodes.iter().rfind(|node| node.get(kind.name).is_some()).expect("an example of each kind").clone();
         for field in kind.fields.iter().filter(|field| field.name != "value_type" && kind.name != "Subgraph") {
             let Form::Choice(variants) = field.form else { continue };
             for variant in variants.iter().filter(|variant| variant.fields.is_empty() && variant.name != "Simplex") {
                 if nodes.iter().all(|node| node[kind.name][field.name] != variant.name) {
-                    nodes.push(first.clone());
+                    nodes.push(last.clone());
                     nodes.last_mut().expect("it was just added")[kind.name][field.name] = variant.name.into();
                 }
             }
@@ -49,7 +49,9 @@ fn driven(node: &Json) -> Option<Json> {
     let (kind, mut node) = (describe::kinds().find(|kind| node.get(kind.name).is_some())?, node.clone());
     for port in kind.ports.iter().filter(|port| port.accepts != Accepts::Vec2) {
         let input = &mut node[kind.name][port.name];
-        *input = json!({"Inline": {"Math": {"op": "Mul", "a": input, "b": {"Param": "gain"}}}});
+        // A half float holds a multiple of 1/256 exactly, so a steep node has no rounding to magnify.
+        let steps = Math::new(MathOp::Mul, serde_json::from_value::<Input>(input.take()).expect("an input"), 256.0);
+        *input = json!(Input::from(times(Math::new(MathOp::Div, Math::unary(MathOp::Floor, steps), 256.0), "gain")));
     }
     (!kind.ports.is_empty()).then_some(node)
 }
@@ -69,7 +71,7 @@ fn showing(node: &Json, shifted: bool) -> Material {
     };
     if signal.period == matbake::Period::Free {
         // One tile has a period whatever it holds, but drops what is negative.
-        shown = Tile::new(Math::new(MathOp::Add, shown, 1.0)).count(1, 1).into();
+        shown = Tile::new(Math::new(MathOp::Add, shown, 1.0)).count(1).into();
     }
     if shifted {
         shown = Warp::new(shown, Combine2::new(Input::param("shift"), times(0.6, "shift"))).into();
@@ -79,7 +81,7 @@ fn showing(node: &Json, shifted: bool) -> Material {
 }
 
 /// Each node with all its arithmetic in the fragment, and with its inputs at the frontier.
-fn cases(check: impl Fn(&Json, bool, &Material, &Partition)) {
+fn cases(mut check: impl FnMut(&Json, bool, &Material, &Partition)) {
     for node in every_node() {
         for (node, shifted) in driven(&node).map(|driven| (driven, false)).into_iter().chain([(node, true)]) {
             let material = showing(&node, shifted);
@@ -113,7 +115,7 @@ fn naga_validates_every_node_with_a_live_parameter() {
 #[test]
 fn a_kernel_computes_every_node_as_the_interpreter_does() {
     let Some(gpu) = gpu() else { return };
-    let faults = std::cell::RefCell::new(Vec::new());
+    let mut faults = Vec::new();
     cases(|node, _, material, partition| {
         let kernel = emit_compute_ports(partition, &["emissive"], &ComputeOptions::default()).unwrap();
         let bindings = gpu.bind(&kernel.uniforms.bytes(&[].into()).unwrap(), bound(partition).iter().enumerate());
@@ -122,8 +124,8 @@ fn a_kernel_computes_every_node_as_the_interpreter_does() {
         let apart = differences(&found["emissive"], &expected["emissive"]);
         let (is_finite, apart) = (apart.iter().all(|apart| apart.is_finite()), quantile(apart, SHARE));
         if !is_finite || apart > if kernel.images.is_empty() { ARITHMETIC } else { SAMPLED } {
-            faults.borrow_mut().push(format!("{apart} apart over {} images in {node}", kernel.images.len()));
+            faults.push(format!("{apart} apart over {} images in {node}", kernel.images.len()));
         }
     });
-    assert!(faults.borrow().is_empty(), "{}", faults.borrow().join("\n"));
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
 }

@@ -21,7 +21,7 @@ fn images(partition: &Partition) -> Vec<(&str, Format)> {
 
 /// A sum that needs each of so many noises apart.
 fn mixture(count: u32) -> Input {
-    (0..count).fold(Input::param("a"), |sum, seed| Math::new(MathOp::Add, times(sum, "a"), noise(seed)).into())
+    (0..count).fold(Input::param("a"), |sum, seed| Math::new(MathOp::Add, sum, times(noise(seed), "a")).into())
 }
 
 #[test]
@@ -86,6 +86,14 @@ fn the_scalar_maps_are_packed_only_as_a_last_resort() {
 }
 
 #[test]
+fn cheap_values_are_computed_before_a_graph_is_refused() {
+    let shades = (0..40).map(|step| times(Math::new(MathOp::Add, "shared", step as f32), "a"));
+    let sum = shades.fold(Input::float(0.0), |sum, shade| Math::new(MathOp::Add, sum, shade).into());
+    let material = graph(PbrOutput::new().roughness(sum)).node("shared", noise(1)).build().unwrap();
+    assert_eq!(partition(&material, &["a"], 32).unwrap().report().bindings, 1);
+}
+
+#[test]
 fn a_pinned_plane_keeps_its_size() {
     let small = Warp::new(Buffer::new(noise(50)).resolution(16), Input::param("a"));
     let partition = split(PbrOutput::new().roughness(small).metallic(mixture(9)), &["a"]).unwrap();
@@ -115,7 +123,7 @@ fn a_parameter_that_reaches_a_filter_is_frozen_everywhere() {
 fn a_parameter_that_reaches_only_strands_stays_live_elsewhere() {
     let output = PbrOutput::new().height(StrandRelief::new("grass")).metallic(Input::param("a"));
     let material =
-        graph(output).strands("grass", StrandLayer::new().count(4).density(Input::param("a"))).build().unwrap();
+        graph(output).strands("grass", StrandLayer::new().count([4; 2]).density(Input::param("a"))).build().unwrap();
     let (live, baked) = (partition(&material, &["a"], 32).unwrap(), partition(&material, &[], 32).unwrap());
     assert_eq!(live.report().frozen, ["a"]);
     assert_eq!(live.outputs()["metallic"], OutputKind::Runtime);

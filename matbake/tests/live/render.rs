@@ -39,6 +39,18 @@ fn stored(port: &str, texels: &[[f32; 4]]) -> Vec<[f32; 4]> {
     texels.iter().map(|texel| texel.map(encode)).collect()
 }
 
+/// The 8-bit codes that 99.9% of an output's texels may be off by, and those that any may.
+fn bounds(port: &str, kind: OutputKind) -> [f32; 2] {
+    match (kind, port) {
+        // A half float is off by an eighth of a code at most, which a steep mask magnifies.
+        (OutputKind::Runtime, _) => [3.0, 5.0],
+        // The dither's whole code, and the half that a device's sRGB decoding is allowed.
+        (_, "base_color") => [1.5; 2],
+        // Half a code, and for a normal the renormalising.
+        _ => [0.75; 2],
+    }
+}
+
 /// Compares at the graph's own values, and with each live parameter moved.
 fn assert_draws_the_bake(gpu: &Gpu, graph: &MaterialGraph) {
     let library = stdlib::graphs();
@@ -63,7 +75,8 @@ fn assert_draws_the_bake(gpu: &Gpu, graph: &MaterialGraph) {
         for (port, found) in drawn(gpu, &partition, &textures, &values, size) {
             let apart = differences(&stored(&port, &found), &stored(&port, &expected[&port]));
             let [most, worst] = [0.999, 1.0].map(|share| quantile(apart.clone(), share) / CODE);
-            println!("{} {port}: {most:.2} codes, and at worst {worst:.2}", graph.id);
+            let [for_most, for_all] = bounds(&port, partition.outputs()[&port]);
+            assert!(most <= for_most && worst <= for_all, "{} {port}: {most} codes, at worst {worst}", graph.id);
         }
         expected
     });
@@ -74,7 +87,7 @@ fn assert_draws_the_bake(gpu: &Gpu, graph: &MaterialGraph) {
 fn library_graphs_are_drawn_as_they_bake_at_two_settings() {
     let Some(gpu) = gpu() else { return };
     let library = stdlib::graphs();
-    for key in std::env::var("KEYS").unwrap().split(',') {
+    for key in ["library:paving-slabs", "library:ceramic-tile", "library:curtain-wall", "patterns:wood"] {
         assert_draws_the_bake(gpu, library.find(key).unwrap());
     }
 }

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use matbake_graph::plan::PlanePlan;
 use matbake_ir::Value;
 use matbake_ir::expr::{Expr, Prim};
+use rustc_hash::FxHashSet;
 
 use crate::replay::is_literal;
 
@@ -56,13 +57,6 @@ impl<'a> Analysis<'a> {
         for value in expr.values() {
             let (prim, operands) = expr.op(value);
             let operands = || operands.iter().map(|operand| all[operand.index()]);
-            let own_cost = match prim {
-                _ if is_literal(expr, value) => 0,
-                Prim::Uv => 0,
-                Prim::Hash(_) => HASH_OPS,
-                Prim::Sample(..) => u32::MAX,
-                _ => 1,
-            };
             let traits = Traits {
                 is_runtime: matches!(prim, Prim::Input(..)) || operands().any(|of| of.is_runtime),
                 is_coordinate: prim == Prim::Uv || (keeps_a_coordinate(prim) && operands().any(|of| of.is_coordinate)),
@@ -71,7 +65,7 @@ impl<'a> Analysis<'a> {
                     Prim::Floor | Prim::Hash(_) => operands().all(|of| of.is_coordinate || of.is_per_cell),
                     _ => operands().all(|of| of.is_per_cell),
                 },
-                cost: operands().fold(own_cost, |sum, of| sum.saturating_add(of.cost)),
+                cost: operands().fold(own_cost(expr, value), |sum, of| sum.saturating_add(of.cost)),
             };
             all.push(traits);
         }
@@ -83,8 +77,9 @@ impl<'a> Analysis<'a> {
         self.traits[value.index()].is_runtime
     }
 
-    /// What must be bound for a fragment to give `roots`.
-    pub fn frontier(&self, roots: &[Value], addresses: Addresses) -> BTreeSet<Binding> {
+    /// What must be bound for a fragment to give `roots`. It computes a value instead if that takes
+    /// no more than `spare_ops` beside what it has anyway.
+    pub fn frontier(&self, roots: &[Value], addresses: Addresses, spare_ops: u32) -> BTreeSet<Binding> {
         let (mut needed, mut is_address) = (vec![false; self.expr.ops()], vec![false; self.expr.ops()]);
         roots.iter().for_each(|root| needed[root.index()] = true);
         let mut bindings = BTreeSet::new();
@@ -106,7 +101,26 @@ impl<'a> Analysis<'a> {
                 is_address[operand.index()] |= takes_addresses;
             }
         }
+        // What one value brings into the fragment can make an earlier one cheap, so each is asked twice.
+        for _ in 0..2 {
+            bindings.retain(|&binding| match binding {
+                Binding::Value(value) => !self.absorb(value, spare_ops, &mut needed),
+                Binding::Plane(_) => true,
+            });
+        }
         bindings
+    }
+
+    /// Marks all that `value` is made from as `at_hand`, unless that takes more than `spare_ops`.
+    fn absorb(&self, value: Value, mut spare_ops: u32, at_hand: &mut [bool]) -> bool {
+        let (mut pending, mut added) = (vec![value], FxHashSet::default());
+        while let Some(value) = pending.pop() {
+            let Some(left) = spare_ops.checked_sub(own_cost(self.expr, value)) else { return false };
+            spare_ops = left;
+            pending.extend(self.expr.op(value).1.iter().filter(|&&of| !at_hand[of.index()] && added.insert(of)));
+        }
+        added.into_iter().for_each(|value| at_hand[value.index()] = true);
+        true
     }
 
     fn is_computed(&self, value: Value, is_address: bool) -> bool {
@@ -119,6 +133,16 @@ impl<'a> Analysis<'a> {
             _ => cost <= CHEAPER_THAN_A_READ,
         };
         is_runtime || is_free || (is_address && (is_coordinate || is_per_cell || cost <= CHEAP_ADDRESS))
+    }
+}
+
+fn own_cost(expr: &Expr, value: Value) -> u32 {
+    match expr.op(value).0 {
+        _ if is_literal(expr, value) => 0,
+        Prim::Uv => 0,
+        Prim::Hash(_) => HASH_OPS,
+        Prim::Sample(..) => u32::MAX,
+        _ => 1,
     }
 }
 

@@ -6,12 +6,16 @@ use matbake_bake::Format;
 use matbake_graph::plan::Plan;
 use matbake_ir::{PlaneId, Size};
 
+use super::MAX_IMAGES;
 use super::frontier::Binding;
 
 const CHANNELS: usize = 4;
 
-/// One of the bake's own maps: its name, its format, and the port that begins at each channel.
-pub(super) const MAPS: [(&str, Format, &[(&str, usize)]); 5] = [
+/// A port, and its first channel in a map.
+type Place = (&'static str, usize);
+
+/// The name, format and ports of each of the bake's own maps.
+pub(super) const MAPS: [(&str, Format, &[Place]); 5] = [
     ("base", Format::Rgba8Srgb, &[("base_color", 0), ("opacity", 3)]),
     ("normal", Format::Rgba8Unorm, &[("normal", 0)]),
     ("orm", Format::Rgba8Unorm, &[("occlusion", 0), ("roughness", 1), ("metallic", 2)]),
@@ -82,7 +86,9 @@ pub(super) fn fields(bindings: &BTreeSet<Binding>, plan: &Plan, packed: bool) ->
     let mut images: Vec<BoundImage> = Vec::new();
     for binding in order {
         let alone = binding.image(format!("field{}", images.len()), plan);
-        let shared = images.iter_mut().filter(|image| packed && image.size == alone.size).find_map(|image| {
+        // A layout that has more images is refused anyway, and that must not take quadratic time.
+        let recent = images.len().saturating_sub(2 * MAX_IMAGES);
+        let shared = images[recent..].iter_mut().filter(|image| packed && image.size == alone.size).find_map(|image| {
             let Content::Fields(held) = &mut image.content else { return None };
             (held.iter().chain([&binding]).map(|held| held.lanes(plan)).sum::<usize>() <= CHANNELS).then_some(held)
         });

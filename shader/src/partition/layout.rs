@@ -12,6 +12,9 @@ use super::images::{self, BoundImage, Content, MAPS};
 use super::{MAX_IMAGES, OutputKind};
 use crate::replay::is_literal;
 
+/// What a fragment may spend on a static value to free its channels. Even the last buys no noise.
+const SPARE_OPS: [u32; 4] = [0, 8, 24, 64];
+
 /// How much is given up to save images.
 #[derive(Clone, Copy, PartialEq)]
 enum Packing {
@@ -33,9 +36,10 @@ impl Layout {
     pub fn cut(plan: &Plan) -> Result<Self, GraphError> {
         let analysis = Analysis::new(&plan.expr);
         let mut least = usize::MAX;
-        for addresses in [Addresses::Computed, Addresses::Bound] {
+        let cuts = SPARE_OPS.into_iter().flat_map(|ops| [(Addresses::Computed, ops), (Addresses::Bound, ops)]);
+        for cut in cuts {
             for packing in [Packing::None, Packing::Fields, Packing::Scalars] {
-                let layout = Self::new(plan, &analysis, addresses, packing);
+                let layout = Self::new(plan, &analysis, cut, packing);
                 if layout.images.len() <= MAX_IMAGES {
                     return Ok(layout);
                 }
@@ -62,7 +66,7 @@ impl Layout {
         }
     }
 
-    fn new(plan: &Plan, analysis: &Analysis<'_>, addresses: Addresses, packing: Packing) -> Self {
+    fn new(plan: &Plan, analysis: &Analysis<'_>, (addresses, spare_ops): (Addresses, u32), packing: Packing) -> Self {
         let mut kinds = kinds(plan, |root| analysis.is_runtime(root));
         if plan.relief.is_some() {
             kinds.insert("normal".into(), OutputKind::Texture);
@@ -83,7 +87,7 @@ impl Layout {
             }
         }
         let unmapped = roots(plan).filter(|(port, _)| !mapped.contains(port));
-        let bindings = analysis.frontier(&unmapped.map(|(_, root)| root).collect::<Vec<_>>(), addresses);
+        let bindings = analysis.frontier(&unmapped.map(|(_, root)| root).collect::<Vec<_>>(), addresses, spare_ops);
         images.extend(images::fields(&bindings, plan, packing != Packing::None));
         Self { images, kinds }
     }

@@ -22,6 +22,6 @@ pub fn emit_anti_tiling(settings: &AntiTiling, tile_metres: [f32; 2]) -> Result<
         Param::float("macro_strength", settings.macro_strength),
     ]);
     let function = Helper::Hash.text(Shape::Vec3) + "\n" + include_str!("text/anti_tiling.wgsl");
-    let module = |group: &str, _: &_| Ok(bindings(&uniforms, &[0, 1, 2].into(), group)? + &function);
-    Shader::new(&uniforms, &["normal", "opacity"], module)
+    let images = [0, 1, 2].into();
+    Shader::new(&uniforms, &["normal", "opacity"], |group, _| Ok(bindings(&uniforms, &images, group)? + &function))
 }
