@@ -9,6 +9,7 @@ use matbake::{Backend, Options, Size};
 
 use crate::commands::{list, preview, shader, show};
 use crate::failure::Failure;
+use crate::output::OutputArgs;
 
 /// Bakes procedural material graphs into PBR textures: the same bytes on every backend, machine and
 /// thread count.
@@ -35,6 +36,8 @@ pub enum Command {
     List(list::Arguments),
     /// Print a standard graph, to be saved and edited
     Show(show::Arguments),
+    /// Check KTX2 files, and describe them
+    Inspect(crate::commands::inspect::Arguments),
     /// Print what the compiler makes of a graph
     Explain(ExplainArgs),
     /// Bake on every backend at hand, and compare the bits
@@ -55,6 +58,8 @@ pub struct BakeArgs {
     pub output: PathBuf,
     #[command(flatten)]
     pub graph: GraphArgs,
+    #[command(flatten)]
+    pub files: OutputArgs,
     /// What computes the texels. A named backend that cannot run is an error
     #[arg(long, value_enum, default_value_t = BackendName::Auto)]
     pub backend: BackendName,
@@ -90,6 +95,9 @@ pub struct ExplainArgs {
     /// What to print
     #[arg(long, value_enum, default_value_t = Emit::Plan)]
     pub emit: Emit,
+    /// Whose plan or machine code: cranelift, avx2 or avx512. With auto, the widest that runs here
+    #[arg(long, value_enum, default_value_t = BackendName::Auto)]
+    pub backend: BackendName,
     #[command(flatten)]
     pub graph: GraphArgs,
 }
@@ -102,7 +110,7 @@ pub enum Emit {
     Plan,
     /// Cranelift's IR
     Clif,
-    /// The machine code for this processor
+    /// The machine code
     Asm,
     /// The compute shaders
     Wgsl,
@@ -139,7 +147,7 @@ pub struct FuzzArgs {
     /// Run just this case
     #[arg(long, value_name = "K", conflicts_with_all = ["cases", "seconds"], value_parser = value_parser!(u64).range(..u64::MAX))]
     pub case: Option<u64>,
-    /// The backend to test. With auto, cranelift
+    /// The backend to test. With auto, the widest machine code that runs here
     #[arg(long, value_enum, default_value_t = BackendName::Auto)]
     pub backend: BackendName,
     #[command(flatten)]
@@ -242,6 +250,10 @@ pub enum BackendName {
     Interp,
     /// Machine code from Cranelift
     Cranelift,
+    /// Machine code with AVX2
+    Avx2,
+    /// Machine code with AVX-512
+    Avx512,
     /// Compute shaders, on a GPU or a software driver
     Gpu,
 }
@@ -252,6 +264,8 @@ impl From<BackendName> for Backend {
             BackendName::Auto => Self::Auto,
             BackendName::Interp => Self::Interp,
             BackendName::Cranelift => Self::Cranelift,
+            BackendName::Avx2 => Self::Avx2,
+            BackendName::Avx512 => Self::Avx512,
             BackendName::Gpu => Self::Gpu,
         }
     }

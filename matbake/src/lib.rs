@@ -82,7 +82,7 @@
 //!
 //! | feature | default | gives |
 //! |---|---|---|
-//! | `jit` | on | [`Backend::Cranelift`] |
+//! | `jit` | on | [`Backend::Cranelift`], [`Backend::Avx2`] and [`Backend::Avx512`] |
 //! | `gpu` | on | [`Backend::Gpu`] |
 //! | `zstd` | on | [`ktx2::Supercompression::Zstd`]. It is the only part that is not pure Rust |
 

@@ -8,7 +8,9 @@ mod gpu;
 #[cfg(target_os = "linux")]
 mod hostile_system;
 mod materials;
+mod presets;
 mod preview;
 mod shader;
+mod sets;
 mod standard;
 mod support;
