@@ -10,7 +10,7 @@ mod hostile_system;
 mod materials;
 mod presets;
 mod preview;
-mod shader;
 mod sets;
+mod shader;
 mod standard;
 mod support;
