@@ -11,6 +11,7 @@ mod cache;
 mod encode;
 mod error;
 mod estimate;
+pub mod export;
 mod files;
 mod filters;
 #[cfg(feature = "gpu")]
@@ -36,7 +37,8 @@ pub use backends::Backend;
 pub use baker::{Baker, Resources};
 pub use cache::BakeCache;
 pub use error::BakeError;
-pub use job::{check_lattice, check_size};
+pub use export::plan::{ExportPlan, PlannedSet};
+pub use job::{check_lattice, check_layer, check_size};
 pub use layout::{Depth, MapFile, MapOptions, SetOptions};
 pub use matbake_formats::Format;
 pub use matbake_formats::file::Container;

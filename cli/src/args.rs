@@ -7,9 +7,10 @@ use std::time::Duration;
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
 use matbake::{Backend, Options, Size};
 
-use crate::commands::{list, preview, shader, show};
+use crate::commands::{export, list, preview, shader, show};
 use crate::failure::Failure;
 use crate::output::OutputArgs;
+use crate::resources::ResourceArgs;
 
 /// Bakes procedural material graphs into PBR textures: the same bytes on every backend, machine and
 /// thread count.
@@ -26,10 +27,12 @@ const EXIT_STATUS: &str = "Exit status: 0 done; 1 a bake, a comparison or a writ
 pub enum Command {
     /// Bake graphs to DIR/NAME/MAP.EXT
     Bake(BakeArgs),
-    /// Validate graphs, and print their outputs and warnings
+    /// Validate graphs or definitions, and print their outputs and warnings
     Check(CheckArgs),
     /// Draw a lit picture of a material, or a contact sheet of several
     Preview(preview::Arguments),
+    /// Bake a definitions file to KTX2 sets, and rewrite it to name them
+    Export(export::Arguments),
     /// Compile a material to a shader, with its textures, its layout and its cost
     Shader(shader::Arguments),
     /// List the standard library's keys
@@ -60,14 +63,11 @@ pub struct BakeArgs {
     pub graph: GraphArgs,
     #[command(flatten)]
     pub files: OutputArgs,
-    /// What computes the texels. A named backend that cannot run is an error
-    #[arg(long, value_enum, default_value_t = BackendName::Auto)]
-    pub backend: BackendName,
     #[command(flatten)]
-    pub machine: MachineArgs,
-    /// Refuse a bake that needs more, such as 512M [default: the memory that is free]
-    #[arg(long, value_name = "BYTES", value_parser = parse_bytes)]
-    pub max_memory: Option<u64>,
+    pub resources: ResourceArgs,
+    /// Bake again whenever an input is saved
+    #[arg(long)]
+    pub watch: bool,
     /// Print a JSON report on stdout
     #[arg(long)]
     pub json: bool,
@@ -80,6 +80,9 @@ pub struct CheckArgs {
     pub inputs: Vec<PathBuf>,
     #[command(flatten)]
     pub graph: GraphArgs,
+    /// The folder that a definition's paths start from [default: that of its file]
+    #[arg(long, value_name = "DIR")]
+    pub assets: Option<PathBuf>,
     /// Fail if there is a warning
     #[arg(long)]
     pub deny_warnings: bool,

@@ -132,13 +132,6 @@ impl Layout {
         Self::of_rows(rows, size, &SetOptions::default(), true, AlphaMode::Opaque)
     }
 
-    /// One map of a material, in the format given.
-    pub fn of_packing(packing: &Packing, format: Format, size: Size, levels: u32, alpha: AlphaMode) -> Self {
-        let map = Row::packed("map", packing, true).stored((Container::Ktx2, format), levels, true);
-        let (maps, supercompression) = (vec![Map { is_scaled: false, ..map }], Supercompression::None);
-        Self { maps, size, skipped: 0, is_material: true, alpha, supercompression, linear_png: Space::Linear }
-    }
-
     /// Maps of a material with all their levels, in the formats given.
     pub fn of_planned(maps: &[PlannedMap<'_>], size: Size) -> Result<Self, BakeError> {
         let levels = Image::whole_chain([size.width, size.height]);

@@ -8,16 +8,17 @@ use clap::{Args, ValueEnum};
 use matbake::bake::encode_bound;
 use matbake::partition::{Partition, partition_with};
 use matbake::wgsl::{self, ComputeOptions, UniformLayout};
-use matbake::{AntiTiling, BakeError, Baker, Container, Graph, Options, Resources, Texture, ktx2};
+use matbake::{AntiTiling, BakeError, Baker, Container, Graph, Options, Texture, ktx2};
 use serde_json::{Value, json};
 
 use super::{report_param, report_path};
-use crate::args::{BackendName, GraphArgs, MachineArgs, parse_bytes};
+use crate::args::GraphArgs;
+use crate::console;
 use crate::failure::Failure;
 use crate::input::{self, Loaded, Origin};
 use crate::names::Names;
+use crate::resources::ResourceArgs;
 use crate::staging::Staging;
-use crate::{console, memory};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -41,14 +42,8 @@ pub struct Arguments {
     anti_tiling: Option<Hiding>,
     #[command(flatten)]
     graph: GraphArgs,
-    /// What computes the textures. A named backend that cannot run is an error
-    #[arg(long, value_enum, default_value_t = BackendName::Auto)]
-    backend: BackendName,
     #[command(flatten)]
-    machine: MachineArgs,
-    /// Refuse a bake that needs more, such as 512M [default: the memory that is free]
-    #[arg(long, value_name = "BYTES", value_parser = parse_bytes)]
-    max_memory: Option<u64>,
+    resources: ResourceArgs,
     /// Print a JSON report on stdout
     #[arg(long)]
     json: bool,
@@ -94,12 +89,7 @@ pub fn run(args: &Arguments) -> Result<(), Failure> {
             "--anti-tiling cannot apply to --flavor compute: it needs a fragment's derivatives",
         ));
     }
-    let mut resources = Resources::default();
-    resources.backend = args.backend.into();
-    resources.adapter = args.machine.adapter(args.backend)?;
-    (resources.threads, resources.max_memory) =
-        (Some(args.machine.threads()), args.max_memory.or_else(memory::available));
-    let baker = Baker::new(&resources).map_err(Failure::failed)?;
+    let baker = Baker::new(&args.resources.resources()?).map_err(Failure::failed)?;
 
     let loaded = input::graphs(&args.inputs, &args.graph)?;
     let graphs = || loaded.iter().flat_map(|loaded| &loaded.graph);
@@ -177,8 +167,8 @@ impl Compiled {
         contents.insert("layout.json".into(), format!("{layout:#}\n").into());
         contents.extend(cost.iter().map(|cost| ("cost.json".into(), format!("{cost:#}\n").into())));
         for texture in textures {
-            let file =
-                ktx2::write(texture).map_err(|error| Failure::cannot_write(&folder.join(file_name(texture)), error))?;
+            let file = ktx2::write_with(texture, ktx2::Supercompression::Zstd)
+                .map_err(|error| Failure::cannot_write(&folder.join(file_name(texture)), error))?;
             contents.insert(file_name(texture), file);
         }
         let mut files = staging.create(contents.keys().map(|name| folder.join(name)))?;
@@ -187,7 +177,8 @@ impl Compiled {
         }
         staging.commit(&files)?;
 
-        let warnings = self.warnings();
+        let of_graph = self.graph.warnings().iter().map(ToString::to_string);
+        let warnings: Vec<String> = of_graph.chain(self.partition.iter().flat_map(warnings)).collect();
         self.tell(&folder, &warnings);
         let files: Value =
             files.iter().map(|file| json!({"path": report_path(&file.target), "hash": file.hash()})).collect();
@@ -217,24 +208,24 @@ impl Compiled {
         })
     }
 
-    fn warnings(&self) -> Vec<String> {
-        let at_size = self.partition.iter().flat_map(Partition::warnings);
-        let frozen = self.partition.iter().flat_map(|partition| &partition.report().frozen).map(|name| {
-            let why = match self.uniforms.params.iter().any(|param| param.name == *name) {
-                true => "it is frozen in the strands that read it, and live elsewhere",
-                false => "it reaches a filter, so it is frozen at its value",
-            };
-            format!("params[{}]: {why}", console::escaped(name))
-        });
-        self.graph.warnings().iter().chain(at_size).map(ToString::to_string).chain(frozen).collect()
-    }
-
     fn tell(&self, folder: &Path, warnings: &[String]) {
         warnings.iter().for_each(|warning| console::note(format_args!("warning: {}: {warning}", self.origin)));
         let verdict =
             self.partition.as_ref().map_or("anti-tiling over 3 textures", |partition| &partition.report().verdict);
         console::note(format_args!("{}: {verdict}", console::shown(folder)));
     }
+}
+
+/// What is odd at its size, and the parameters that will not move.
+pub fn warnings(partition: &Partition) -> Vec<String> {
+    let frozen = partition.report().frozen.iter().map(|name| {
+        let why = match partition.params().iter().any(|param| param.name == *name) {
+            true => "it is frozen in the strands that read it, and live elsewhere",
+            false => "it reaches a filter, so it is frozen at its value",
+        };
+        format!("params[{}]: {why}", console::escaped(name))
+    });
+    partition.warnings().iter().map(ToString::to_string).chain(frozen).collect()
 }
 
 fn file_name(texture: &Texture) -> String {

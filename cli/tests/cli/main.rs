@@ -4,6 +4,7 @@
 mod bad_input;
 mod bake;
 mod commands;
+mod export;
 mod gpu;
 #[cfg(target_os = "linux")]
 mod hostile_system;
@@ -14,3 +15,4 @@ mod sets;
 mod shader;
 mod standard;
 mod support;
+mod watch;

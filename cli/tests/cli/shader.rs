@@ -99,3 +99,17 @@ fn a_refusal_names_its_cause_and_writes_nothing() {
         assert!(!desk.path("out").exists(), "{arguments}");
     }
 }
+
+#[test]
+fn check_takes_a_graph_that_only_a_shader_can_draw_and_splits_a_shader_surface() {
+    let desk = desk();
+    desk.write("placed.ron", WALL.replace(r#"Param("gloss")"#, "Inline(WorldMask(()))"));
+    let graphs = &desk.run("check placed.ron wall.ron --deny-warnings --json").exits(0).json()["graphs"];
+    assert_eq!([&graphs[0]["shader_only"], &graphs[1]["shader_only"]], [true, false]);
+    desk.run("bake placed.ron -o out").exits(2).says("no world position");
+
+    desk.write("timed.ron", WALL.replace(r#"Param("soft")"#, "Inline(Time(()))"));
+    desk.write("surfaces.ron", r#"(materials: {"game:wall": (surface: Shader(graph: "wall"))})"#);
+    desk.run("check surfaces.ron --library wall.ron").exits(0);
+    desk.run("check surfaces.ron --library timed.ron").exits(2).says("materials[game:wall].surface: nodes[blurred]: ");
+}

@@ -117,3 +117,27 @@ fn a_layered_wall_that_reads_the_world_builds_but_does_not_bake() -> Result<(), 
     assert!(try_bake(material, 16, 0).unwrap_err().to_string().starts_with("nodes[upward]: a bake has no world"));
     Ok(())
 }
+
+#[test]
+#[ignore = "it bakes the whole standard library"]
+fn the_standard_library_exports() -> Result<(), Box<dyn std::error::Error>> {
+    use matbake::{bake::bake_with_report, export, ktx2::Supercompression, stdlib};
+
+    let graphs = stdlib::graphs();
+    let exported = export::export(&export::ExportRequest {
+        graphs: &graphs,
+        definitions: &stdlib::materials(),
+        directory: "materials",
+        resolution: None,
+        threads: std::num::NonZeroUsize::new(8),
+        backend: &bake_with_report,
+    })?;
+    assert_eq!(exported.sets.len(), stdlib::materials().materials.len());
+    for set in &exported.sets {
+        for (path, bytes) in set.files(Supercompression::Zstd)? {
+            assert!(path.starts_with("materials/library/"), "{path}");
+            assert!(matbake::ktx2::inspect(&bytes).is_ok() || matbake::strands::read(&bytes).is_ok(), "{path}");
+        }
+    }
+    Ok(())
+}

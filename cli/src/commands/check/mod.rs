@@ -1,12 +1,16 @@
 //! `matbake check`.
 
+mod definitions;
+
+use matbake::partition::{RuntimeInputs, partition_with};
 use matbake::{AlphaMode, BakeError, Baker, Graph, Material, Options, Param, Period, Resources, Size};
 use serde_json::{Value, json};
 
+use self::definitions::Preflight;
 use super::{report_alpha, report_param, report_params, report_path};
 use crate::args::CheckArgs;
 use crate::failure::Failure;
-use crate::input::{Loaded, Origin};
+use crate::input::{Loaded, Origin, Shelf};
 use crate::{console, input};
 
 /// The size at which a material is compared with itself one repeat away.
@@ -18,6 +22,8 @@ struct Checked {
     graph: Graph,
     size: Size,
     ops: usize,
+    /// The verdict of its partition, if it reads the world and so cannot be baked.
+    shader_only: Option<String>,
     warnings: Vec<String>,
 }
 
@@ -25,7 +31,22 @@ pub fn run(args: &CheckArgs) -> Result<(), Failure> {
     let options = args.graph.options();
     let baker = Baker::new(&Resources::default()).map_err(Failure::failed)?;
     let (mut entries, mut failures) = (Vec::new(), Vec::new());
-    for Loaded { origin, graph, .. } in input::graphs(&args.inputs, &args.graph)? {
+    let (mut inputs, mut definitions) = (Vec::new(), Vec::new());
+    for input in &args.inputs {
+        match input::definitions_in(input) {
+            Some(library) => definitions.push((input, library)),
+            None => inputs.push(input.clone()),
+        }
+    }
+    match definitions.first() {
+        Some((file, _)) if args.graph.needs_a_graph() => {
+            let cause = "--size, --only, --node, --seed, --set and --graph apply to graphs, not to definitions";
+            return Err(Failure::bad_input(file, cause));
+        }
+        None if args.assets.is_some() => return Err(Failure::usage("--assets applies to a definitions file")),
+        _ => {}
+    }
+    for Loaded { origin, graph, .. } in input::graphs(&inputs, &args.graph)? {
         let mut entry = json!({});
         let checked =
             graph.and_then(|graph| Checked::new(graph, &options, &baker).map_err(|error| origin.failure(&error)));
@@ -41,27 +62,47 @@ pub fn run(args: &CheckArgs) -> Result<(), Failure> {
         });
         entry["name"] = origin.name().into();
         entry["path"] = report_path(&origin.file).into();
-        entry["status"] = if result.is_ok() { "ok" } else { "failed" }.into();
-        if let Err(failure) = result {
-            entry["error"] = failure.message().into();
-            failures.push(failure);
-        }
+        conclude(&mut entry, result, &mut failures);
         entries.push(entry);
     }
+    let mut report = json!({"graphs": entries});
+    if !definitions.is_empty() {
+        let shelf = Shelf::read(&args.graph.library)?;
+        let preflight = Preflight { args, baker: &baker, graphs: shelf.library() };
+        let entries = definitions.iter().flat_map(|(file, library)| preflight.file(file, library, &mut failures));
+        report["definitions"] = entries.collect();
+    }
     if args.json {
-        failures.extend(console::print_json(&json!({"graphs": entries})).err());
+        failures.extend(console::print_json(&report).err());
     }
     Failure::gather(failures)
 }
 
+/// Gives an entry of the report its status.
+fn conclude(entry: &mut Value, result: Result<(), Failure>, failures: &mut Vec<Failure>) {
+    entry["status"] = if result.is_ok() { "ok" } else { "failed" }.into();
+    if let Err(failure) = result {
+        entry["error"] = failure.message().into();
+        failures.push(failure);
+    }
+}
+
 impl Checked {
     fn new(graph: Graph, options: &Options, baker: &Baker) -> Result<Self, BakeError> {
-        let bake = baker.prepare(&graph, options)?;
+        let whole = graph.material().filter(|_| options.node.is_none() && options.only.is_empty());
+        let (bake, shader_only) = match (baker.prepare(&graph, options), whole) {
+            // What bakes once it is given a place in the world is meant for a shader.
+            (Err(refusal), Some(material)) => {
+                let placed = matbake_bake::prepare_at(baker, material, &RuntimeInputs::default(), options);
+                (placed.map_err(|_| refusal)?, Some(partition_with(material, &[], options)?.report().to_string()))
+            }
+            (bake, _) => (bake?, None),
+        };
         let (size, ops, mut warnings) = (bake.report().size, bake.report().ops, bake.report().warnings.clone());
-        if let Some(material) = graph.material().filter(|_| options.node.is_none() && options.only.is_empty()) {
+        if let Some(material) = whole.filter(|_| shader_only.is_none()) {
             warnings.extend(seam_warning(baker, material, options.max_ops));
         }
-        Ok(Self { graph, size, ops, warnings })
+        Ok(Self { graph, size, ops, shader_only, warnings })
     }
 
     fn outputs(&self) -> Vec<&str> {
@@ -92,10 +133,11 @@ impl Checked {
             ("smallest size", Size::new(width, height).to_string()),
             ("ops", self.ops.to_string()),
         ];
-        let warnings = self.warnings.iter().map(|warning| ("warning", warning.clone()));
+        let shader_only = self.shader_only.iter().map(|verdict| ("shader only", verdict.clone()));
+        let notes = shader_only.chain(self.warnings.iter().map(|warning| ("warning", warning.clone())));
         let line =
             |(name, value): (&str, String)| format!("  {:<15}{}\n", format!("{name}:"), console::escaped(&value));
-        format!("{origin}: valid\n{}", facts.into_iter().chain(warnings).map(line).collect::<String>())
+        format!("{origin}: valid\n{}", facts.into_iter().chain(notes).map(line).collect::<String>())
     }
 
     fn json(&self) -> Value {
@@ -108,6 +150,7 @@ impl Checked {
             "size": [self.size.width, self.size.height],
             "smallest_size": self.tiling().1,
             "ops": self.ops,
+            "shader_only": self.shader_only.is_some(),
             "warnings": self.warnings,
         })
     }
