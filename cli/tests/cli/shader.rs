@@ -103,7 +103,7 @@ fn a_refusal_names_its_cause_and_writes_nothing() {
 #[test]
 fn check_takes_a_graph_that_only_a_shader_can_draw_and_splits_a_shader_surface() {
     let desk = desk();
-    desk.write("placed.ron", WALL.replace(r#"Param("gloss")"#, "Inline(WorldMask(()))"));
+    desk.write("placed.ron", WALL.replace("output: (", "output: (metallic: Inline(WorldMask(())),"));
     let graphs = &desk.run("check placed.ron wall.ron --deny-warnings --json").exits(0).json()["graphs"];
     assert_eq!([&graphs[0]["shader_only"], &graphs[1]["shader_only"]], [true, false]);
     desk.run("bake placed.ron -o out").exits(2).says("no world position");
