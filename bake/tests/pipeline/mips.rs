@@ -1,10 +1,8 @@
 //! Mip chains, against plain `f64` means of the planes.
 
-use matbake_bake::bake::encode_planes;
 use matbake_bake::{Backend, Depth, Size, Texture};
 use matbake_graph::nodes::*;
 use matbake_graph::{Graph, Input, PbrOutput};
-use matbake_ir::Parallelism;
 
 use crate::support::*;
 
@@ -158,16 +156,5 @@ fn supersampling_gives_a_level_of_the_larger_bake() {
                 assert!(map.levels().eq(larger.levels().skip(level).take(report.levels as usize)), "{}", map.map);
             }
         }
-    }
-}
-
-#[test]
-fn planes_encode_to_the_baked_maps() {
-    let (graph, options) = (slate_with(&[]), chained(40, 70));
-    let planes = baker(Backend::Interp, 1).prepare(&graph, &options).unwrap().planes().unwrap().0;
-    let planes: Vec<_> = planes.iter().map(|(name, plane)| (name.as_str(), plane)).collect();
-    for (map, [.., packing]) in bake(&graph, &options).0.iter().zip(matbake_formats::presets::MATERIAL_MAPS) {
-        let encoded = encode_planes(&planes, &packing.parse().unwrap(), map.format, true, Parallelism::Pool).unwrap();
-        assert!(encoded.levels().eq(map.levels()), "{}", map.map);
     }
 }

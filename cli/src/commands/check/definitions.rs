@@ -1,16 +1,18 @@
 //! `matbake check` on a definitions file: its graphs, parameters and files.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::{fs, io};
 
+use matbake::partition::partition_with;
 use matbake::{
-    Bake, BakeError, Baker, Graph, MaterialDefinition, MaterialGraphLibrary, MaterialLibrary, Options, Size, Surface,
-    ktx2, strands,
+    Bake, BakeError, Baker, Graph, MaterialDefinition, MaterialGraphLibrary, MaterialLibrary, Options, ParamValue,
+    Size, Surface, ktx2, strands,
 };
 use serde_json::{Value, json};
 
 use crate::args::CheckArgs;
-use crate::commands::report_path;
+use crate::commands::{report_path, shader};
 use crate::failure::Failure;
 use crate::{console, input};
 
@@ -65,6 +67,11 @@ impl Preflight<'_> {
                 let found = self.lower(bake, layers.map_or(&[], Vec::as_slice));
                 warnings.extend(found.map_err(|error| within(error.to_string()))?.into_iter().map(within));
             }
+            Surface::Shader { graph, params } => {
+                let within = |text: String| format!("{place}.surface: {text}");
+                let found = self.partition(graph, params).map_err(|error| within(error.to_string()))?;
+                warnings.extend(found.into_iter().map(within));
+            }
             Surface::Files { baked_from, .. } => baked = baked_from.as_ref(),
             _ => {}
         }
@@ -79,6 +86,12 @@ impl Preflight<'_> {
                 .map_err(|cause| format!("{place}.strands.baked_set: {}: {cause}", console::shown(&path)))?;
         }
         Ok(())
+    }
+
+    /// Splits a live material, and gives the warnings.
+    fn partition(&self, key: &str, params: &BTreeMap<String, ParamValue>) -> Result<Vec<String>, BakeError> {
+        let material = self.graphs.find(key)?.with_params(params)?.build_in(self.graphs)?;
+        Ok(shader::warnings(&partition_with(&material, &[], &self.args.graph.options())?))
     }
 
     /// Lowers all that an export would bake, and gives the warnings.

@@ -2,6 +2,7 @@
 
 mod definitions;
 
+use matbake::partition::{RuntimeInputs, partition_with};
 use matbake::{AlphaMode, BakeError, Baker, Graph, Material, Options, Param, Period, Resources, Size};
 use serde_json::{Value, json};
 
@@ -21,6 +22,8 @@ struct Checked {
     graph: Graph,
     size: Size,
     ops: usize,
+    /// The verdict of its partition, if it reads the world and so cannot be baked.
+    shader_only: Option<String>,
     warnings: Vec<String>,
 }
 
@@ -86,12 +89,20 @@ fn conclude(entry: &mut Value, result: Result<(), Failure>, failures: &mut Vec<F
 
 impl Checked {
     fn new(graph: Graph, options: &Options, baker: &Baker) -> Result<Self, BakeError> {
-        let bake = baker.prepare(&graph, options)?;
+        let whole = graph.material().filter(|_| options.node.is_none() && options.only.is_empty());
+        let (bake, shader_only) = match (baker.prepare(&graph, options), whole) {
+            // What bakes once it is given a place in the world is meant for a shader.
+            (Err(refusal), Some(material)) => {
+                let placed = matbake_bake::prepare_at(baker, material, &RuntimeInputs::default(), options);
+                (placed.map_err(|_| refusal)?, Some(partition_with(material, &[], options)?.report().to_string()))
+            }
+            (bake, _) => (bake?, None),
+        };
         let (size, ops, mut warnings) = (bake.report().size, bake.report().ops, bake.report().warnings.clone());
-        if let Some(material) = graph.material().filter(|_| options.node.is_none() && options.only.is_empty()) {
+        if let Some(material) = whole.filter(|_| shader_only.is_none()) {
             warnings.extend(seam_warning(baker, material, options.max_ops));
         }
-        Ok(Self { graph, size, ops, warnings })
+        Ok(Self { graph, size, ops, shader_only, warnings })
     }
 
     fn outputs(&self) -> Vec<&str> {
@@ -122,10 +133,11 @@ impl Checked {
             ("smallest size", Size::new(width, height).to_string()),
             ("ops", self.ops.to_string()),
         ];
-        let warnings = self.warnings.iter().map(|warning| ("warning", warning.clone()));
+        let shader_only = self.shader_only.iter().map(|verdict| ("shader only", verdict.clone()));
+        let notes = shader_only.chain(self.warnings.iter().map(|warning| ("warning", warning.clone())));
         let line =
             |(name, value): (&str, String)| format!("  {:<15}{}\n", format!("{name}:"), console::escaped(&value));
-        format!("{origin}: valid\n{}", facts.into_iter().chain(warnings).map(line).collect::<String>())
+        format!("{origin}: valid\n{}", facts.into_iter().chain(notes).map(line).collect::<String>())
     }
 
     fn json(&self) -> Value {
@@ -138,6 +150,7 @@ impl Checked {
             "size": [self.size.width, self.size.height],
             "smallest_size": self.tiling().1,
             "ops": self.ops,
+            "shader_only": self.shader_only.is_some(),
             "warnings": self.warnings,
         })
     }
