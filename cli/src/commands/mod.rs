@@ -9,6 +9,7 @@ pub mod fuzz;
 pub mod inspect;
 pub mod list;
 pub mod preview;
+pub mod shader;
 pub mod show;
 pub mod verify;
 
