@@ -180,6 +180,8 @@ fn check_finds_what_is_wrong_with_the_graphs_of_definitions() {
     desk.write("defs.ron", DEFINITIONS.replacen("game:flat", "game:world", 1));
     desk.run(check).exits(2).says("materials[game:a].surface: nodes[");
     desk.write("defs.ron", DEFINITIONS);
+    desk.write("graphs.ron", GRAPHS.replace("WorldPos(())", "Blur((input: Inline(Time(()))))"));
+    desk.run(check).exits(2).says("materials[game:wet].surface: nodes[");
     desk.write("graphs.ron", GRAPHS.replace("profile: Fibre", "lean: Inline(Time(()))"));
     desk.run(check).exits(2).says("cannot read Time");
 }
