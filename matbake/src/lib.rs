@@ -65,14 +65,14 @@
 //!
 //! | feature | default | gives |
 //! |---|---|---|
-//! | `jit` | on | [`Backend::Cranelift`] |
+//! | `jit` | on | [`Backend::Cranelift`], [`Backend::Avx2`] and [`Backend::Avx512`] |
 //! | `gpu` | on | [`Backend::Gpu`] |
 //! | `zstd` | on | [`ktx2::Supercompression::Zstd`]. It is the only part that is not pure Rust |
 
 pub use matbake_bake::{
     Backend, BakeCache, BakeError, Baker, Container, Depth, Format, MapFile, MapOptions, Options, Packing,
-    PreparedBake, Preset, Progress, Report, Resources, SetOptions, Size, Spread, Texture, Timings, bake, ktx2, mips,
-    planes, strands,
+    PreparedBake, Preset, Progress, Report, Resources, SetOptions, Size, Spread, Texture, Timings, bake, export, ktx2,
+    mips, planes, strands,
 };
 pub use matbake_graph::nodes::{self, BlendMode, Channel, MathOp, ShapeKind, SlopeMode};
 pub use matbake_graph::{Alpha, AntiTiling, Bake, MaterialDefinition, MaterialLibrary, StrandSettings, Surface};

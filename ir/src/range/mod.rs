@@ -30,6 +30,11 @@ impl Range {
         }
     }
 
+    /// The least and greatest value that a float can have. Other types have none.
+    pub fn bounds(&self) -> Option<(f32, f32)> {
+        if let Facts::Float(floats) = self.0 { Some((floats.lo, floats.hi)) } else { None }
+    }
+
     pub(crate) fn any(ty: Type) -> Self {
         Self(match ty {
             Type::F32 => Facts::Float(Floats::ANY),
@@ -51,8 +56,13 @@ impl Range {
     }
 
     pub(crate) fn of_table(table: &Table) -> Self {
-        let entries = table.entries.iter().map(|&bits| Self::exactly(table.ty, bits));
-        entries.reduce(Self::union).unwrap_or(Self::any(table.ty))
+        let (lo, hi) = table.entries.iter().fold((u32::MAX, 0), |(lo, hi), &bits| (lo.min(bits), hi.max(bits)));
+        match table.ty {
+            _ if table.entries.is_empty() => Self::any(table.ty),
+            Type::F32 => Self(Facts::Float(Floats::one_among(bytemuck::cast_slice(&table.entries)))),
+            Type::U32 => Self(Facts::Int(Ints { lo, hi })),
+            Type::Mask => Self::any(table.ty),
+        }
     }
 
     pub(crate) fn ty(self) -> Type {
