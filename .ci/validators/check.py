@@ -16,6 +16,9 @@ from readers import Ktx2, Texels, exr, picture, psnr
 
 MATERIAL = Path(__file__).with_name("five_maps.ron")
 MOLEN = Path(__file__).parents[2] / "examples/garden_wall.matgraph.json"
+# Several bands, odd levels and part blocks. ktx2check wants the last level padded to 4 bytes, which the
+# specification does not, so the texels come to a multiple of 4.
+SIZE = "150x134"
 
 # Khronos' glTF validator is only a library.
 VALIDATE_GLTF = """
@@ -35,7 +38,7 @@ class Sets(unittest.TestCase):
         self.assertEqual(done.returncode, 0, f"{command}: {done.stdout}{done.stderr}")
         return done.stdout
 
-    def bake(self, graph: str | Path, options: str, size: str = "150x133") -> dict[str, Path]:
+    def bake(self, graph: str | Path, options: str, size: str = SIZE) -> dict[str, Path]:
         """The file of each map."""
         output = tempfile.mkdtemp(dir=self.folder)
         report = self.call(
@@ -43,7 +46,7 @@ class Sets(unittest.TestCase):
         )
         return {file["map"]: Path(file["path"]) for file in json.loads(report)["bakes"][0]["files"]}
 
-    def reference(self, graph: str | Path, options: str = "", size: str = "150x133") -> dict[str, Ktx2]:
+    def reference(self, graph: str | Path, options: str = "", size: str = SIZE) -> dict[str, Ktx2]:
         """The bake's own texels, which such a file holds as they are."""
         files = self.bake(graph, f"--format ktx2 --zstd 0 {options}", size)
         return {name: Ktx2(path) for name, path in files.items()}
