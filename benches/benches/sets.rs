@@ -1,4 +1,4 @@
-//! Prints the tables of `docs/sets.md`: KTX2 against zstd's level 19, and the quality of BC7.
+//! Measures the figures of `docs/sets.md`: KTX2 against zstd's level 19, and the quality of BC7.
 //! An argument, `ktx2` or `bc7`, picks one.
 #![allow(clippy::print_stdout, reason = "the tables are its result")]
 

@@ -6,8 +6,9 @@ mod write;
 pub use self::read::{Info, Level, inspect, read_level};
 pub use self::write::{LevelWriter, write_levels};
 
-/// The zstd level of [`Supercompression::Zstd`].
-pub const ZSTD_LEVEL: i32 = 7;
+/// The zstd level of [`Supercompression::Zstd`]: the quickest that keeps a smooth set within 30% of
+/// its size at level 19.
+pub const ZSTD_LEVEL: i32 = 11;
 
 /// Whether a file's levels are compressed, without loss, on top of their format.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
