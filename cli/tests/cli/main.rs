@@ -12,6 +12,7 @@ mod materials;
 mod presets;
 mod preview;
 mod sets;
+mod shader;
 mod standard;
 mod support;
 mod watch;
