@@ -14,6 +14,7 @@ mod estimate;
 pub mod export;
 mod files;
 mod filters;
+pub mod flat;
 #[cfg(feature = "gpu")]
 mod gpu;
 mod job;
@@ -30,6 +31,7 @@ mod recipe;
 mod report;
 mod run;
 mod schedule;
+pub mod share;
 pub mod strands;
 mod texture;
 
