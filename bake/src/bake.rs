@@ -8,7 +8,6 @@ use std::num::NonZeroUsize;
 
 use matbake_graph::{Graph, MaterialGraph, MaterialGraphLibrary, ParamValue};
 
-pub use crate::assembly::encode_planes;
 pub use crate::cache::BakeCache;
 pub use crate::error::BakeError;
 use crate::plane::Plane;
