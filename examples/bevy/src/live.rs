@@ -103,7 +103,7 @@ pub fn move_rain(
     rained_on: Query<&MeshMaterial3d<LiveMaterial>, With<Rain>>,
     mut materials: ResMut<Assets<LiveMaterial>>,
 ) -> Result {
-    let values = BTreeMap::from([("rain".into(), ParamValue::Float(0.5 - 0.5 * time.elapsed_secs().cos()))]);
+    let values = BTreeMap::from([("rain".into(), ParamValue::Float(0.5 - 0.5 * (2.0 * time.elapsed_secs()).cos()))]);
     for handle in &rained_on {
         if let Some(mut material) = materials.get_mut(handle) {
             material.extension.set(&values)?;

@@ -9,13 +9,15 @@ mod scene;
 mod screenshot;
 
 use bevy::image::{ImageAddressMode, ImageSamplerDescriptor};
+use bevy::log::{DEFAULT_FILTER, LogPlugin};
 use bevy::prelude::*;
 
 fn main() -> AppExit {
     // A shader does not wrap its coordinate, so every sampler has to.
     let mut default_sampler = ImageSamplerDescriptor::linear();
     default_sampler.set_address_mode(ImageAddressMode::Repeat).set_anisotropic_filter(8);
-    let plugins = DefaultPlugins.set(ImagePlugin { default_sampler });
+    let log = LogPlugin { filter: format!("{DEFAULT_FILTER},cranelift_jit=warn"), ..default() };
+    let plugins = DefaultPlugins.set(ImagePlugin { default_sampler }).set(log);
 
     let mut app = App::new();
     match std::env::args_os().nth(1) {

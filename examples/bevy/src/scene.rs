@@ -56,7 +56,11 @@ pub fn spawn(
     let cut_out =
         StandardMaterial { alpha_mode: AlphaMode::Mask(0.5), double_sided: true, cull_mode: None, ..neutral() };
     let panel = Mesh3d(meshes.add(face(vec2(1.6, 1.6)).with_generated_tangents()?));
-    commands.spawn((panel, Transform::from_xyz(1.9, 0.8, 1.6), Baking::live(grille(), cut_out)));
+    commands.spawn((
+        panel,
+        Transform::from_xyz(1.9, 0.8, 1.6).with_rotation(Quat::from_rotation_y(-0.9)),
+        Baking::live(grille(), cut_out),
+    ));
 
     light_and_camera(&mut commands);
     Ok(())
@@ -95,7 +99,7 @@ fn light_and_camera(commands: &mut Commands) {
     commands.spawn((
         DirectionalLight { illuminance: 7000.0, shadow_maps_enabled: true, ..default() },
         CascadeShadowConfigBuilder { num_cascades: 1, maximum_distance: 16.0, ..default() }.build(),
-        Transform::from_xyz(-5.0, 6.0, 4.0).looking_at(Vec3::ZERO, Vec3::Y),
+        Transform::from_xyz(-6.0, 4.5, 4.0).looking_at(Vec3::ZERO, Vec3::Y),
     ));
     commands.spawn((
         Camera3d::default(),
@@ -104,7 +108,7 @@ fn light_and_camera(commands: &mut Commands) {
         Msaa::Off,
         // The default needs a lookup table, which is a feature of its own.
         Tonemapping::AcesFitted,
-        Transform::from_xyz(-2.2, 2.4, 6.2).looking_at(vec3(0.6, 1.7, 0.0), Vec3::Y),
+        Transform::from_xyz(-1.6, 3.0, 7.0).looking_at(vec3(0.8, 1.6, 0.0), Vec3::Y),
     ));
 }
 

@@ -17,7 +17,7 @@ use crate::baking::Baking;
 use crate::scene::Files;
 
 /// The clock and the camera run for this many frames, by the end of which it rains hard.
-const FRAMES: u32 = 10;
+const FRAMES: u32 = 6;
 const FRAME: Duration = Duration::from_millis(250);
 
 #[derive(Resource)]
@@ -56,7 +56,7 @@ fn advance(
     *frames += 1;
     match camera.1.as_image() {
         None => {
-            let image = images.add(Image::new_target_texture(1280, 720, TextureFormat::Rgba8UnormSrgb, None));
+            let image = images.add(Image::new_target_texture(1024, 576, TextureFormat::Rgba8UnormSrgb, None));
             commands.entity(camera.0).insert(RenderTarget::from(image));
             commands.insert_resource(TimeUpdateStrategy::ManualDuration(FRAME));
         }
