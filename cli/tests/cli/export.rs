@@ -136,6 +136,7 @@ fn bad_definitions_and_names_are_refused_before_any_bake() {
         ("game:mown", "game:Mown", "defs.ron: materials[game:Mown]: a key"),
         ("game:mown", "game:nul", "reserved on Windows"),
         ("Float(0.5)", "Float(5)", "materials[game:lawn].surface.params[lush]"),
+        ("materials", "material", "did you mean `materials`"),
         ("cutoff", "cutof", "did you mean `cutoff`"),
     ];
     for (from, to, part) in edits {
@@ -179,6 +180,8 @@ fn check_finds_what_is_wrong_with_the_graphs_of_definitions() {
     desk.write("defs.ron", DEFINITIONS.replacen("game:flat", "game:world", 1));
     desk.run(check).exits(2).says("materials[game:a].surface: nodes[");
     desk.write("defs.ron", DEFINITIONS);
+    desk.write("graphs.ron", GRAPHS.replace("WorldPos(())", "Blur((input: Inline(Time(()))))"));
+    desk.run(check).exits(2).says("materials[game:wet].surface: nodes[");
     desk.write("graphs.ron", GRAPHS.replace("profile: Fibre", "lean: Inline(Time(()))"));
     desk.run(check).exits(2).says("cannot read Time");
 }
