@@ -102,6 +102,12 @@ pub use matbake_graph::{
 pub use matbake_library as stdlib;
 pub use matbake_shader::{partition, wgsl};
 
+/// The expressions that graphs lower to, such as a [fragment](partition::Partition::fragment).
+/// The `matbake-ir` crate has the rest.
+pub mod ir {
+    pub use matbake_ir::expr::{Expr as Ir, Prim as Op};
+}
+
 /// Bakes a material graph in one call, or the textures of a live material.
 ///
 /// [`bake()`](bake::bake) and its like make a [`Baker`] for the one bake. Make your own to choose

@@ -44,6 +44,16 @@ impl Expr {
         self.nodes.len()
     }
 
+    /// The same as [`ops`](Self::ops).
+    pub fn len(&self) -> usize {
+        self.ops()
+    }
+
+    /// Whether it has no op, and so no root.
+    pub fn is_empty(&self) -> bool {
+        self.nodes.is_empty()
+    }
+
     /// Every value, each after its operands.
     pub fn values(&self) -> impl DoubleEndedIterator<Item = Value> + use<> {
         (0..self.nodes.len() as u32).map(Value)

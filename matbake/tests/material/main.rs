@@ -5,6 +5,7 @@ mod examples;
 mod files;
 mod inference;
 mod limits;
+mod names;
 mod refusals;
 mod subgraphs;
 mod support;

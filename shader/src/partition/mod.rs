@@ -166,6 +166,11 @@ impl Partition {
     pub fn report(&self) -> &CostReport {
         &self.report
     }
+
+    /// What is left to compute in each fragment.
+    pub fn fragment(&self) -> &Expr {
+        &self.fragment
+    }
 }
 
 fn square(resolution: u32) -> Options {
