@@ -94,9 +94,9 @@ class Sets(unittest.TestCase):
 
     def test_blocks_decode_to_nearly_the_texels(self) -> None:
         plain = self.reference(MATERIAL, "--depth height=8")
-        blocks = self.reference(MATERIAL, "--compress bc --only base,normal,orm,height")
-        self.assertEqual([file.format for file in blocks.values()], [146, 141, 145, 139])
-        for name, path in self.bake(MATERIAL, "--format dds --compress bc --only base,normal,orm,height").items():
+        blocks = self.reference(MATERIAL, "--compress bc")
+        self.assertEqual([file.format for file in blocks.values()], [146, 141, 145, 139, 143])
+        for name, path in self.bake(MATERIAL, "--format dds --compress bc").items():
             self.assertEqual(path.read_bytes()[148:], b"".join(blocks[name].levels))
             self.assert_same(picture(path), blocks[name].texels(0))
             # The smallest levels have a whole repeat in a block, and no encoder could do them justice.

@@ -1,8 +1,9 @@
 //! Block compression. Each block's bytes depend on its own texels alone.
 
 use block_compression::decode::decompress_blocks_as_rgba8;
-use block_compression::encode::compress_rgba8;
-use block_compression::{BC7Settings, CompressionVariant};
+use block_compression::encode::{compress_rgba8, compress_rgba16};
+use block_compression::{BC6HSettings, BC7Settings, CompressionVariant};
+use half::f16;
 
 use crate::Format;
 
@@ -34,6 +35,7 @@ fn compress_block(format: Format, texels: [[u32; 2]; 16]) -> [u8; 16] {
     match format {
         Format::Bc4Unorm => of_bytes(CompressionVariant::BC4, &bytes),
         Format::Bc5Unorm => of_bytes(CompressionVariant::BC5, &bytes),
+        Format::Bc6hFloat => bc6h(texels),
         _ => bc7(&bytes),
     }
 }
@@ -41,6 +43,15 @@ fn compress_block(format: Format, texels: [[u32; 2]; 16]) -> [u8; 16] {
 fn of_bytes(variant: CompressionVariant, texels: &[[u8; 4]; 16]) -> [u8; 16] {
     let mut block = [0; 16];
     compress_rgba8(variant, texels.as_flattened(), &mut block, 4, 4, 16);
+    block
+}
+
+/// The format has no sign, so what is negative becomes 0.
+fn bc6h(texels: [[u32; 2]; 16]) -> [u8; 16] {
+    let unsigned = |bits: u32| f16::from_bits((bits as i16).max(0) as u16);
+    let halves = texels.map(|[low, high]| [low, low >> 16, high, high >> 16].map(unsigned));
+    let mut block = [0; 16];
+    compress_rgba16(CompressionVariant::BC6H(BC6HSettings::fast()), halves.as_flattened(), &mut block, 4, 4, 16);
     block
 }
 

@@ -42,7 +42,7 @@ impl Content {
         const DATA: &[Format] = &[Rgba8Unorm, Rgba16Unorm, Rgba16Float, Rgba32Float];
         match self {
             Self::Colour => (Bc7Srgb, &[Rgba8Srgb, Rgba16Srgb, Rgba16Float, Rgba32Float]),
-            Self::Light => (Bc7Srgb, &[Rgba16Float, Rgba32Float, Rgba8Srgb, Rgba16Srgb]),
+            Self::Light => (Bc6hFloat, &[Rgba16Float, Rgba32Float, Rgba8Srgb, Rgba16Srgb]),
             Self::Height => (Bc4Unorm, &[R16Unorm, R32Float, R16Float, Rgba32Float, Rgba16Float, R8Unorm, Rgba8Unorm]),
             Self::Scalar => (Bc4Unorm, &[R8Unorm, Rgba8Unorm, R16Unorm, R16Float, Rgba16Float, R32Float, Rgba32Float]),
             Self::Grey => (Bc4Unorm, DATA),

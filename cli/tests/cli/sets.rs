@@ -18,7 +18,7 @@ fn each_map_gets_the_format_that_suits_it() {
         (" --format png", "Rgba8Srgb.png Rgba8Unorm.png Rgba8Unorm.png R16Unorm.png Rgba8Srgb.png"),
         (" --format ktx2", "Rgba8Srgb.ktx2 Rgba8Unorm.ktx2 Rgba8Unorm.ktx2 R16Unorm.ktx2 Rgba16Float.ktx2"),
         (" --format exr", "Rgba16Float.exr Rgba16Float.exr Rgba16Float.exr R32Float.exr Rgba16Float.exr"),
-        (" --format dds --compress bc", "Bc7Srgb.dds Bc5Unorm.dds Bc7Unorm.dds Bc4Unorm.dds Bc7Srgb.dds"),
+        (" --format dds --compress bc", "Bc7Srgb.dds Bc5Unorm.dds Bc7Unorm.dds Bc4Unorm.dds Bc6hFloat.dds"),
         (
             " --format height=exr --format ktx2,orm=png --compress bc --depth normal=16,emissive=32f",
             "Bc7Srgb.ktx2 Rgba16Unorm.ktx2 Rgba8Unorm.png R32Float.exr Rgba32Float.ktx2",
