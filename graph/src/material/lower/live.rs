@@ -47,10 +47,12 @@ pub struct LivePlan {
 /// The plan in which these parameters are inputs, if they can be. The request's maps and node play no part.
 pub fn lower_live(material: &Material, live: &[&str], request: &Request<'_>) -> Result<LivePlan, GraphError> {
     let params = material.params();
-    if let Some(name) = live.iter().find(|&&name| params.iter().all(|param| param.name != name)) {
+    let declared: FxHashSet<&str> = params.iter().map(|param| param.name.as_str()).collect();
+    if let Some(name) = live.iter().find(|&name| !declared.contains(name)) {
         return Err(GraphError::new(keyed("params", name), material.graph().no_such_param(name)));
     }
-    let mut open: Vec<usize> = (0..params.len()).filter(|&at| live.contains(&params[at].name.as_str())).collect();
+    let live: FxHashSet<&str> = live.iter().copied().collect();
+    let mut open: Vec<usize> = (0..params.len()).filter(|&at| live.contains(params[at].name.as_str())).collect();
     let mut plan = lower_open(material, &open, true, request)?;
 
     let in_planes = plane_inputs(&plan.planes);
