@@ -141,10 +141,11 @@ pub fn auto() {
     heading(&["graph to maps", "side", "auto's choice", "ms", "the quickest named", "ms", "auto ÷ it"]);
     let mut ratios = Vec::new();
     for (name, graph) in materials() {
-        for side in [smallest_side(&graph), 2048] {
+        // At 2048² the interpreter would take most of the time, only to come last.
+        for (side, named) in [(smallest_side(&graph), &named[..]), (2048, &named[1..])] {
             let bakers = |backends: &[Backend]| backends.iter().map(|&backend| baker(backend, 1)).collect::<Vec<_>>();
             // One bake on each shows which could be the quickest, and only those are timed again.
-            let first = quickest(&bakers(&named), &graph, side, 1);
+            let first = quickest(&bakers(named), &graph, side, 1);
             let least = first.iter().map(|report| report.elapsed).min().unwrap_or(Duration::ZERO);
             let close = named.iter().zip(&first).filter(|(_, report)| report.elapsed < least.mul_f64(1.3));
             let rivals: Vec<Backend> = close.map(|(&backend, _)| backend).chain([Backend::Auto]).collect();

@@ -9,7 +9,16 @@ use matbake_ir::Parallelism::Inline;
 pub fn table() {
     let (backend, image) = (widest(), RefCell::new(vec![1.0; SIZE.texels()]));
     let own = format!("{}, ns per texel", backend.name());
-    crate::heading(&["work at 2048²", "peer", "its ns per texel", &own, "compile, ms", "ratio", "target"]);
+    crate::heading(&[
+        "work at 2048²",
+        "peer",
+        "its ns per texel",
+        &own,
+        "its ops per ns",
+        "compile, ms",
+        "ratio",
+        "target",
+    ]);
     for contest in contests() {
         let compile = || backend.compile(&contest.program, Inline).expect("the program compiles");
         let executable = compile();
@@ -20,7 +29,11 @@ pub fn table() {
         });
         let theirs = times[2..].iter().copied().fold(f64::MAX, f64::min);
         let [ours, theirs] = [times[1], theirs].map(|ms| ms * 1e6 / SIZE.texels() as f64);
+        let ops_per_ns = matbake_jit::planned_work(&contest.program)[0] / (times[1] * 1e6);
         let (name, peer, ratio, target) = (contest.name, contest.peer, theirs / ours, contest.target);
-        println!("| {name} | {peer} | {theirs:.2} | {ours:.2} | {:.1} | {ratio:.1}× | {target}× |", times[0]);
+        println!(
+            "| {name} | {peer} | {theirs:.2} | {ours:.2} | {ops_per_ns:.0} | {:.1} | {ratio:.1}× | {target}× |",
+            times[0]
+        );
     }
 }
