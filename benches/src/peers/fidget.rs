@@ -7,7 +7,7 @@ use fidget::context::Tree;
 use fidget::jit::JitShape;
 use fidget::shape::EzShape;
 use matbake_ir::build::{Float, PassBuilder};
-use matbake_ir::{Alu, Backend, Op, Parallelism, Program, Target, Verified};
+use matbake_ir::{Alu, Op, Parallelism, Program, Target, Verified};
 
 use super::{Contest, Painter, SIZE};
 
