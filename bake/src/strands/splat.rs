@@ -75,38 +75,56 @@ impl<'a> Stamper<'a> {
         let [across, down] = self.view.rulers;
         let mut sums = filled((across.side * band.count) as usize, Sums::default())?;
         let near = self.strands.iter().zip(&self.rows).filter(|(_, rows)| rows.meets(band, down.side));
-        let mut unchecked = 0;
+        let (mut unchecked, mut squares) = (0, Vec::new());
         for trail in near.filter_map(|(strand, _)| self.view.trail(strand)) {
             unchecked += trail.work(1);
             if unchecked > WORK_BETWEEN_CHECKS {
                 host.check()?;
                 unchecked = 0;
             }
-            let touches =
-                |&along: &f32| down.around(trail.centre(1, along), trail.radius + 1.0).0.meets(band, down.side);
-            for along in trail.stops().filter(touches) {
-                self.press(&trail.disc(along), band, &mut sums);
-            }
+            // The wider instruction sets round to whole numbers without a call. No bit depends on them.
+            pulp::Arch::new().dispatch(
+                #[inline(always)]
+                || {
+                    for along in trail.stops() {
+                        if down.around(trail.centre(1, along), trail.radius + 1.0).0.meets(band, down.side) {
+                            self.press(&trail.disc(along), band, &mut sums, &mut squares);
+                        }
+                    }
+                },
+            );
         }
         Ok(sums)
     }
 
-    fn press(&self, disc: &Disc, band: Run, sums: &mut [Sums]) {
+    /// `squares` is room for each column's squared distance from the centre.
+    #[inline(always)]
+    fn press(&self, disc: &Disc, band: Run, sums: &mut [Sums], squares: &mut Vec<f32>) {
         let [across, down] = self.view.rulers;
         let (reach, opacity) = (disc.radius + 0.5, (2.0 * disc.radius).min(1.0));
         let ((columns, left), (rows, top)) = (across.around(disc.centre[0], reach), down.around(disc.centre[1], reach));
         let wrapped = |at: u32, side: u32| if at < side { at } else { at - side };
+        squares.clear();
+        for column in 0..columns.count {
+            let dx = (left + column as f32) / across.stretch;
+            squares.push(dx * dx);
+        }
+        let [red, green, blue] = disc.color;
+        let values = [1.0, disc.height, disc.phase, disc.along, red, green, blue, 0.0];
         for row in 0..rows.count {
             let y = wrapped(rows.first + row, down.side).wrapping_sub(band.first);
             if y >= band.count {
                 continue;
             }
             let (line, dy) = (&mut sums[(y * across.side) as usize..], (top + row as f32) / down.stretch);
-            for column in 0..columns.count {
-                let dx = (left + column as f32) / across.stretch;
-                let weight = (reach - (dx * dx + dy * dy).sqrt()) * opacity;
+            for (column, square) in (0..).zip(&*squares) {
+                let weight = (reach - (square + dy * dy).sqrt()) * opacity;
                 if weight > 0.0 {
-                    line[wrapped(columns.first + column, across.side) as usize].add(disc, weight.min(1.0));
+                    line[wrapped(columns.first + column, across.side) as usize].add(
+                        disc.height,
+                        &values,
+                        weight.min(1.0),
+                    );
                 }
             }
         }
@@ -118,37 +136,31 @@ impl<'a> Stamper<'a> {
 struct Sums {
     coverage: f32,
     highest: f32,
-    mass: f32,
-    // The rest are weighted.
-    height: f32,
-    phase: f32,
-    along: f32,
-    color: [f32; 3],
+    /// The weighted sums of 1, the height, the phase, the way along and the colour, as one vector.
+    weighted: [f32; 8],
 }
 
 impl Sums {
-    fn add(&mut self, disc: &Disc, weight: f32) {
+    #[inline(always)]
+    fn add(&mut self, height: f32, values: &[f32; 8], weight: f32) {
         self.coverage += weight * (1.0 - self.coverage);
-        self.highest = self.highest.max(disc.height);
-        self.mass += weight;
-        self.height += weight * disc.height;
-        self.phase += weight * disc.phase;
-        self.along += weight * disc.along;
-        for (sum, lane) in self.color.iter_mut().zip(disc.color) {
-            *sum += weight * lane;
+        self.highest = self.highest.max(height);
+        for (sum, value) in self.weighted.iter_mut().zip(values) {
+            *sum += weight * value;
         }
     }
 
     fn output(&self, output: StrandOutput, lane: usize) -> f32 {
-        let mean = |sum: f32| if self.mass > 0.0 { sum / self.mass } else { 0.0 };
+        let [mass, height, phase, along, color @ ..] = self.weighted;
+        let mean = |sum: f32| if mass > 0.0 { sum / mass } else { 0.0 };
         match output {
             StrandOutput::Coverage => self.coverage,
             StrandOutput::Height => self.highest,
-            StrandOutput::Id => mean(self.phase),
-            StrandOutput::Along => mean(self.along),
-            StrandOutput::Color => mean(self.color[lane]),
-            StrandOutput::Mass => self.mass,
-            StrandOutput::Occlusion => self.height,
+            StrandOutput::Id => mean(phase),
+            StrandOutput::Along => mean(along),
+            StrandOutput::Color => mean(color[lane]),
+            StrandOutput::Mass => mass,
+            StrandOutput::Occlusion => height,
             // The enumeration is open to other crates, but both are released together.
             _ => 0.0,
         }

@@ -24,19 +24,22 @@ pub(super) struct Ruler {
 
 impl Ruler {
     /// The texels with centres from `from` to `to`, but no more than once round.
+    #[inline(always)]
     fn between(self, from: f32, to: f32) -> Run {
-        let (first, last) = (libm::ceilf(from - 0.5), libm::floorf(to - 0.5));
+        let (first, last) = ((from - 0.5).ceil(), (to - 0.5).floor());
+        let is_inside = (0.0..self.side as f32).contains(&first);
         Run {
-            first: (first as i64).rem_euclid(self.side.into()) as u32,
+            first: if is_inside { first as u32 } else { (first as i64).rem_euclid(self.side.into()) as u32 },
             count: ((last - first + 1.0) as u32).min(self.side),
         }
     }
 
     /// The texels within `reach` of `centre`, each the shorter way round, and how many texels the
     /// first lies from `centre`.
+    #[inline(always)]
     pub fn around(self, centre: f32, reach: f32) -> (Run, f32) {
         let reach = (reach * self.stretch).min(0.5 * self.side as f32);
-        (self.between(centre - reach, centre + reach), libm::ceilf(centre - reach - 0.5) + 0.5 - centre)
+        (self.between(centre - reach, centre + reach), (centre - reach - 0.5).ceil() + 0.5 - centre)
     }
 }
 
@@ -49,6 +52,7 @@ pub(super) struct Run {
 
 impl Run {
     /// Whether it shares a texel with `other`, on an axis of this length.
+    #[inline]
     pub fn meets(self, other: Self, side: u32) -> bool {
         let reaches = |from: Self, to: Self| {
             (if to.first < from.first { to.first + side } else { to.first }) - from.first < from.count
@@ -146,10 +150,12 @@ impl Trail<'_> {
         (0..=self.steps).map(|step| step as f32 / self.steps as f32)
     }
 
+    #[inline]
     pub fn centre(&self, axis: usize, along: f32) -> f32 {
         self.place(axis, curve(self.reach, along))
     }
 
+    #[inline(always)]
     pub fn disc(&self, along: f32) -> Disc {
         let (layer, strand) = (self.view.layer, self.strand);
         let mix = |[from, to]: [f32; 2]| from + (to - from) * along;
@@ -170,12 +176,14 @@ impl Trail<'_> {
     }
 
     /// The column or row that lies this far from the root, the way that the strand leans.
+    #[inline]
     fn place(&self, axis: usize, reach: f32) -> f32 {
         let ruler = self.view.rulers[axis];
         ruler.side as f32 * self.strand.root[axis] + self.strand.direction[axis] * reach * ruler.stretch
     }
 }
 
+#[inline]
 fn curve([middle, tip]: [f32; 2], along: f32) -> f32 {
     2.0 * (1.0 - along) * along * middle + along * along * tip
 }

@@ -4,20 +4,29 @@ use std::fs;
 use std::path::Path;
 
 use matbake::{Backend, Graph};
-use matbake_benches::{Workload, baker, best_of_each, best_times, write_files};
+use matbake_benches::{Workload, baker, best_times, write_files};
 
 use crate::heading;
 use crate::library::{SHOWPIECES, material};
 
 pub fn threads(folder: &Path) {
     let bakers = [1, 2].map(|threads| baker(Backend::Auto, threads));
+    let other = tempfile::tempdir().expect("a temporary folder");
     let wall = Workload::garden_wall();
     let graphs = SHOWPIECES.map(|key| (key, material(key))).into_iter().chain([(wall.name, wall.graph())]);
-    heading(&["graph to files", "side", "one thread, ms", "two threads, ms", "ratio"]);
+    heading(&["graph to files", "side", "one thread, ms", "two threads, ms", "ratio", "two separate bakes"]);
     for (name, graph) in graphs {
         for side in [1024, 2048] {
-            let times = best_of_each(5, 2, |baker| write_files(&bakers[baker], &graph, side, folder));
-            println!("| {name} | {side} | {:.0} | {:.0} | {:.2}× |", times[0], times[1], times[0] / times[1]);
+            let bake = |baker: usize, folder: &Path| write_files(&bakers[baker], &graph, side, folder);
+            // Two bakes that share nothing show what the machine's two cores can give.
+            let apart = || {
+                std::thread::scope(|scope| {
+                    scope.spawn(|| bake(0, other.path()));
+                    bake(0, folder);
+                });
+            };
+            let [one, two, apart] = best_times(5, [&|| bake(0, folder), &|| bake(1, folder), &apart]);
+            println!("| {name} | {side} | {one:.0} | {two:.0} | {:.2}× | {:.2}× |", one / two, 2.0 * one / apart);
         }
     }
 }
