@@ -36,7 +36,7 @@ pub enum BakeError {
     #[error(transparent)]
     Graph(#[from] GraphError),
     /// The bake would take more memory than [`Resources::max_memory`](crate::Resources::max_memory).
-    #[error("the bake needs {:.1} MiB of memory, and the limit is {:.1} MiB (--max-memory)", mebibytes(*needed), mebibytes(*limit))]
+    #[error("the bake needs {} of memory, and the limit is {} (--max-memory)", amount(*needed), amount(*limit))]
     #[non_exhaustive]
     Memory {
         /// The bytes that it needs.
@@ -73,6 +73,7 @@ pub enum BakeError {
     Internal(String),
 }
 
-fn mebibytes(bytes: u64) -> f64 {
-    bytes as f64 / f64::from(1 << 20)
+fn amount(bytes: u64) -> String {
+    let kibibytes = bytes as f64 / 1024.0;
+    if kibibytes < 1024.0 { format!("{kibibytes:.1} KiB") } else { format!("{:.1} MiB", kibibytes / 1024.0) }
 }

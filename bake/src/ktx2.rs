@@ -19,7 +19,8 @@ pub fn write(texture: &Texture) -> Result<Vec<u8>, Ktx2Error> {
 /// The file of a texture, made on the calling thread.
 pub fn write_with(texture: &Texture, supercompression: Supercompression) -> Result<Vec<u8>, Ktx2Error> {
     let Texture { size, format, .. } = *texture;
-    let image = Image { format, size: [size.width, size.height], levels: 1 + texture.mips.len() as u32 };
+    let image =
+        Image { format, size: [size.width, size.height], levels: 1 + texture.mips.len() as u32, least_kept: None };
     let stored = texture.levels().zip(0..).map(|((_, bytes), level)| {
         let mut writer = LevelWriter::new(image.level_bytes(level), supercompression)?;
         writer.append(bytes)?;

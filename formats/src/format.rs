@@ -126,6 +126,8 @@ pub struct Image {
     pub size: [u32; 2],
     /// How many levels it has, at least 1.
     pub levels: u32,
+    /// If its alpha is a cut-out, the least that is drawn. Blocks keep each texel on its side of that.
+    pub least_kept: Option<u8>,
 }
 
 impl Image {
@@ -160,7 +162,7 @@ impl Image {
     /// rows that begin at a multiple of 4.
     pub fn stored(self, level: u32, words: &[u32]) -> Vec<u8> {
         if self.format.is_compressed() {
-            return blocks::compress(self.format, words, Self::halved(self.size, level)[0] as usize);
+            return blocks::compress(self.format, words, Self::halved(self.size, level)[0] as usize, self.least_kept);
         }
         match self.format.texel_bytes() {
             1 => words.iter().map(|&word| word as u8).collect(),

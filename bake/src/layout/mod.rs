@@ -168,8 +168,14 @@ impl Layout {
                 is_material,
             ))
         };
+        let maps: Vec<Map> = rows.into_iter().map(store).collect::<Result<_, _>>()?;
+        if set.compress && !maps.iter().any(|map| map.file.format.is_compressed()) {
+            return Err(BakeError::Set(
+                "--compress bc cannot apply: no map has a format and depth that blocks do".into(),
+            ));
+        }
         Ok(Self {
-            maps: rows.into_iter().map(store).collect::<Result<_, _>>()?,
+            maps,
             size,
             skipped: set.supersample.ilog2(),
             is_material,
@@ -189,7 +195,17 @@ impl Layout {
     }
 
     pub fn image(&self, map: &Map) -> Image {
-        Image { format: map.file.format, size: [self.size.width, self.size.height], levels: map.file.levels }
+        let has_opacity = matches!(map.picks[..], [_, _, _, Pick { kind: Kind::Opacity, inverted: false, .. }]);
+        let least_kept = match self.alpha {
+            AlphaMode::Mask { cutoff } if has_opacity => Some((cutoff * 255.0).ceil() as u8),
+            _ => None,
+        };
+        Image {
+            format: map.file.format,
+            size: [self.size.width, self.size.height],
+            levels: map.file.levels,
+            least_kept,
+        }
     }
 
     pub fn encoding(&self, map: &Map) -> Encoding {

@@ -22,6 +22,7 @@ pub(super) enum Content {
 impl Content {
     pub fn of(picks: &[Pick], is_material: bool) -> Self {
         let is_constant = |pick: &Pick| pick.port.is_empty() && pick.kind == Kind::Share;
+        let is = |pick: &Pick, value: f32| is_constant(pick) && (pick.unbound == value) != pick.inverted;
         let [colour @ .., alpha] = picks else { return Self::Data };
         let all = |kind: Kind| colour.iter().all(|pick| pick.kind == kind);
         match colour {
@@ -29,10 +30,11 @@ impl Content {
             [] => Self::Scalar,
             _ if all(Kind::Emissive) && is_material && is_constant(alpha) => Self::Light,
             _ if all(Kind::Base) || all(Kind::Emissive) => Self::Colour,
-            _ if all(Kind::Normal) && (is_constant(alpha) || alpha.port == "normal") => Self::Normal,
-            [.., blue] if [blue, alpha].map(|pick| (is_constant(pick), pick.unbound)) == [(true, 0.0), (true, 1.0)] => {
-                Self::Pair
+            // Two channels are stored, so the third must be one that a renderer can work out.
+            [x, y, z] if all(Kind::Normal) && x.lane + y.lane == 1 && (z.lane, z.inverted) == (2, false) => {
+                if is(alpha, 1.0) || (alpha.port, alpha.lane) == ("normal", 3) { Self::Normal } else { Self::Data }
             }
+            [.., blue] if is(blue, 0.0) && is(alpha, 1.0) => Self::Pair,
             _ => Self::Data,
         }
     }

@@ -103,16 +103,18 @@ impl<'a> Chain<'a> {
 
     /// Encodes the maps that waited for whole levels, and gives what emitted light was divided by.
     pub fn finish(&self, parallelism: Parallelism, sink: &dyn MapSink) -> Result<f32, BackendError> {
-        let (kept, mut strength) = (std::mem::take(&mut *lock(&self.kept)), 1.0);
+        let kept = std::mem::take(&mut *lock(&self.kept));
+        let bands = |level: u32| 0..self.layout.level_size(level).bands();
+        let means = |level: u32, band: u32, lane: usize| &kept[&(level, band)][lane];
+        // A set has one strength, however many of its maps hold light.
+        let mut strength = 1.0;
+        for kernel in self.plan.kernels.iter().filter(|kernel| self.layout.maps[kernel.map].is_scaled) {
+            let top = kernel.levels.start;
+            let lanes = bands(top).flat_map(|band| kernel.feeds.iter().map(move |feed| (band, feed.lane())));
+            strength = lanes.flat_map(|(band, lane)| means(top, band, lane)).copied().fold(strength, f32::max);
+        }
         for (kernel, code) in self.kernels().filter(|(kernel, _)| kernel.waits) {
-            let bands = |level: u32| 0..self.layout.level_size(level).bands();
-            let means = |level: u32, band: u32, lane: usize| &kept[&(level, band)][lane];
             let is_scaled = self.layout.maps[kernel.map].is_scaled;
-            if is_scaled {
-                let top = kernel.levels.start;
-                let lanes = bands(top).flat_map(|band| kernel.feeds.iter().map(move |feed| (band, feed.lane())));
-                strength = lanes.flat_map(|(band, lane)| means(top, band, lane)).copied().fold(1.0, f32::max);
-            }
             for level in kernel.levels.clone() {
                 let mut opacity = Vec::new();
                 if let Some((lane, line)) = self.plan.cut_out.filter(|_| !is_scaled) {

@@ -178,7 +178,10 @@ impl Compiled {
         staging.commit(&files)?;
 
         let of_graph = self.graph.warnings().iter().map(ToString::to_string);
-        let warnings: Vec<String> = of_graph.chain(self.partition.iter().flat_map(warnings)).collect();
+        let mut warnings: Vec<String> = of_graph.chain(self.partition.iter().flat_map(warnings)).collect();
+        if self.partition.is_none() && self.graph.maps().contains(&"emissive") {
+            warnings.push("output.emissive: the anti-tiling shader has no emissive map, so this is left out".into());
+        }
         self.tell(&folder, &warnings);
         let files: Value =
             files.iter().map(|file| json!({"path": report_path(&file.target), "hash": file.hash()})).collect();

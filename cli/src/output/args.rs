@@ -7,6 +7,7 @@ use matbake::{Container, Depth, MapOptions, Preset, SetOptions};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
+use super::entry::MATERIAL;
 use super::pattern::Pattern;
 use crate::failure::Failure;
 
@@ -85,6 +86,14 @@ impl OutputArgs {
             None => Supercompression::Zstd,
         };
         set.check().map_err(Failure::usage)?;
+        if self.no_mips && !set.containers().any(Container::is_for_gpus) {
+            return Err(Failure::usage("--no-mips applies only to KTX2 and DDS; add --format ktx2 or --format dds"));
+        }
+        if set.packings.contains_key(MATERIAL) {
+            return Err(refusal("--pack")(format!(
+                "`{MATERIAL}` stands for the material file; give your map another name"
+            )));
+        }
 
         let engine = set.preset.map(Preset::engine);
         if let Some(engine) = engine.filter(|engine| engine.material.is_some())

@@ -12,7 +12,7 @@ use crate::commands::{report_float, report_params, report_path};
 use crate::staging::Staged;
 
 /// What stands for the map's name beside a material file.
-const MATERIAL: &str = "material";
+pub(super) const MATERIAL: &str = "material";
 
 pub fn failed_entry(name: &str, error: &str) -> Value {
     json!({"name": name, "status": "failed", "error": error})

@@ -105,3 +105,41 @@ fn inspect_describes_a_sound_file_and_refuses_a_damaged_one() {
         .says("clouds.json: it is not a KTX2 file")
         .says("out: it is not a file");
 }
+
+const GLOWING: &str = r#"(id: "g", output: (emissive: Some(Const(Color((4.0, 2.0, 1.0))))))"#;
+
+#[test]
+fn maps_of_light_share_one_strength() {
+    let desk = Desk::new();
+    desk.write("g.ron", GLOWING);
+    let ran = desk.run("bake g.ron -o out --size 4 --json --preset gltf --pack glow=emissive.b,emissive.g,emissive.b");
+    assert_eq!(ran.exits(0).json()["bakes"][0]["emissive_strength"], 4.0);
+}
+
+#[test]
+fn blocks_drop_no_channel_that_was_packed() {
+    let desk = Desk::new();
+    desk.write("g.ron", GLOWING);
+    for (channels, format) in [
+        ("normal.x,1-normal.y,normal.z", "Bc5Unorm"),
+        ("normal.z,normal.x,normal.y", "Bc7Unorm"),
+        ("normal.x,normal.y,normal.z,0", "Bc7Unorm"),
+        ("roughness,occlusion,1-1", "Bc5Unorm"),
+        ("roughness,occlusion,1-0", "Bc7Unorm"),
+    ] {
+        let ran = desk
+            .run(&format!("bake g.ron -o out --size 4 --json --format dds --compress bc --only a --pack a={channels}"));
+        assert_eq!(ran.exits(0).json()["bakes"][0]["files"][0]["format"], format, "{channels}");
+    }
+}
+
+#[test]
+fn an_option_that_would_do_nothing_is_refused() {
+    for (options, message) in [
+        ("--no-mips", "applies only to KTX2 and DDS"),
+        ("--format ktx2 --compress bc --depth 32f", "--compress bc cannot apply"),
+        ("--pack material=roughness", "stands for the material file"),
+    ] {
+        Desk::new().run(&format!("bake clouds.json -o out {options}")).exits(2).says(message);
+    }
+}
