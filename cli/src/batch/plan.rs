@@ -1,6 +1,6 @@
 //! Validates a whole batch before any of it is baked, and estimates each task's cost.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::time::Duration;
 
 use matbake::{Baker, Options, PreparedBake, Resources};
@@ -50,9 +50,11 @@ impl Plan {
             }
         }
         Failure::gather(failures.into_values())?;
-        Failure::gather(
-            params.iter().filter(|(_, (_, is_used))| !is_used).map(|(place, (name, _))| stray(lots, place, name)),
-        )?;
+        // A default is no mistake if the jobs that could use it have values of their own.
+        let used: HashSet<&String> = params.values().filter_map(|(name, is_used)| is_used.then_some(name)).collect();
+        let strays =
+            params.iter().filter(|(place, (name, is_used))| !(*is_used || (place.is_default() && used.contains(name))));
+        Failure::gather(strays.map(|(place, (name, _))| stray(lots, place, name)))?;
         check_distinct(lots, &costs)?;
         Ok(Self(shard.map_or_else(|| costs.iter().copied().collect(), |shard| shard.share_of(&costs).collect())))
     }

@@ -35,8 +35,12 @@ impl Submission<'_> {
             fs::write(folder.path().join("task.sh"), SCRIPT).map(|()| folder)
         };
         let folder = prepare().map_err(|error| Failure::cannot_write(&bookkeeping, error))?;
+        let to_clear = folder.path().to_owned();
+        signals::hold_off().push(Box::new(move || drop(fs::remove_dir_all(to_clear))));
         let (job, status) =
             self.submit(folder.path()).map_err(|error| Failure::failed(format!("cannot run sbatch: {error}")))?;
+        // Ctrl-C reaches sbatch too, and its end says nothing of the tasks.
+        signals::exit_if_signalled();
         let job = job.ok_or_else(|| Failure::failed(format!("sbatch submitted nothing ({status})")))?;
 
         let (mut entries, mut has_failed) = (read_reports(folder.path()), false);

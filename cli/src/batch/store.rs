@@ -1,7 +1,8 @@
 //! The results that checkouts and machines share through `--cache`.
 //!
-//! A result is one file, `sets-1/<first two of its key>/<key>`: a line of JSON, and then the set's
-//! files end to end. It appears by a rename and is checked as it is read, so it needs no lock.
+//! A result is one file, `sets-1/<first two of its key>/<key>`: a line of JSON after its own hash,
+//! and then the set's files end to end. It appears by a rename and is checked as it is read, so it
+//! needs no lock.
 
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Read, Write};
@@ -11,6 +12,7 @@ use std::time::SystemTime;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::digest;
 use crate::failure::Failure;
 use crate::staging::{Staged, Staging};
 
@@ -50,23 +52,38 @@ impl Store {
         self.folder.join(SETS).join(&key[..2]).join(key)
     }
 
+    /// The result, if its header is whole and it has the length that the header gives.
     pub fn find(&self, key: &str) -> Option<Stored> {
-        let (mut reader, mut line) = (BufReader::new(File::open(self.path(key)).ok()?), Vec::new());
-        reader.by_ref().take(LONGEST_HEADER).read_until(b'\n', &mut line).ok()?;
-        let header = serde_json::from_slice(&line).ok().filter(|header: &Header| header.key == key)?;
-        Some(Stored { header, reader })
+        let (mut reader, mut line) = (BufReader::new(File::open(self.path(key)).ok()?), String::new());
+        let header_bytes = reader.by_ref().take(LONGEST_HEADER).read_line(&mut line).ok()? as u64;
+        let (_, json) = line.trim_end().split_once(' ').filter(|(hash, json)| digest::of(json) == *hash)?;
+        let header: Header = serde_json::from_str(json).ok()?;
+        let bytes = header.files.iter().fold(header_bytes, |sum, file| sum.saturating_add(file.0));
+        (header.key == key && bytes == reader.get_ref().metadata().ok()?.len()).then_some(Stored { header, reader })
     }
 
-    pub fn keep(&self, key: &str, files: &[Staged], entry: &Value) -> Result<(), Failure> {
+    /// Whether it could take a result under this key, and has none.
+    pub fn lacks(&self, key: &str) -> bool {
+        self.staging.is_some() && !self.path(key).exists()
+    }
+
+    /// Keeps some files, each given with its hash.
+    pub fn keep(
+        &self,
+        key: &str,
+        files: impl Iterator<Item = (io::Result<File>, String)>,
+        entry: Value,
+    ) -> Result<(), Failure> {
         let Some(staging) = &self.staging else { return Ok(()) };
         let path = self.path(key);
         let mut staged = staging.create([path.clone()].into_iter())?;
-        let mut write = || {
-            let lengths = files.iter().map(|file| Ok((file.metadata()?.len(), file.hash())));
-            let header =
-                Header { key: key.to_owned(), files: lengths.collect::<io::Result<_>>()?, entry: entry.clone() };
-            staged[0].write_all((serde_json::to_string(&header)? + "\n").as_bytes())?;
-            files.iter().try_for_each(|file| io::copy(&mut file.reopen()?, &mut staged[0]).map(drop))
+        let write = || {
+            let files = files.map(|(file, hash)| Ok((file?, hash))).collect::<io::Result<Vec<_>>>()?;
+            let lengths = files.iter().map(|(file, hash)| Ok((file.metadata()?.len(), hash.clone())));
+            let header = Header { key: key.to_owned(), files: lengths.collect::<io::Result<_>>()?, entry };
+            let json = serde_json::to_string(&header)?;
+            writeln!(staged[0], "{} {json}", digest::of(&json))?;
+            files.into_iter().try_for_each(|(mut file, _)| io::copy(&mut file, &mut staged[0]).map(drop))
         };
         write().map_err(|error| Failure::cannot_write(&path, error))?;
         staging.commit(&staged)

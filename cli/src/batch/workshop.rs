@@ -1,14 +1,16 @@
 //! Does the tasks of a plan side by side: each from the output folder, the shared cache, or a bake.
 
 use std::collections::HashMap;
+use std::fs::File;
+use std::io;
 use std::ops::ControlFlow;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use indicatif::ProgressBar;
-use matbake::{BakeCache, Baker, PreparedBake, Progress, Resources};
+use matbake::{Backend, BakeCache, Baker, PreparedBake, Progress, Resources};
 use matbake_bake::Oversight;
 use serde_json::Value;
 
@@ -120,6 +122,7 @@ impl<'a> Workshop<'a> {
             if *condition == Condition::Restamped {
                 self.record(name, record);
             }
+            self.offer_recorded(name, record);
             return Ok(reuse(record, None));
         }
 
@@ -133,6 +136,7 @@ impl<'a> Workshop<'a> {
         if let Some((_, record)) = earlier.filter(|(_, record)| is_same(record)) {
             let record = Record { source_key, entry: reuse(&record, Some((&order, &bake))), ..record };
             self.record(name, &record);
+            self.offer_recorded(name, &record);
             return Ok(record.entry);
         }
 
@@ -186,12 +190,27 @@ impl<'a> Workshop<'a> {
         for warning in set.report.warnings.iter().filter(|_| task.leads) {
             self.note(format!("warning: {}: {warning}", task.source.origin));
         }
-        // A path of this machine is nothing to the others.
-        let shared = reused_entry(&set.entry, "", set.files.iter().map(|_| "".into()), None, Duration::ZERO);
-        if let Some(Err(failure)) = store.map(|store| store.keep(key, &set.files, &shared)) {
-            self.note(format!("warning: {} is not in the cache: {}", task.name, failure.message()));
-        }
+        self.offer(&task.name, key, set.files.iter().map(|file| (file.reopen(), file.hash())), &set.entry);
         Ok((set.files, set.entry))
+    }
+
+    /// A set that was baked without the cache may be the GPU's, unchecked.
+    fn offer_recorded(&self, name: &str, Record { result_key, files, entry, .. }: &Record) {
+        let is_wanted = self.equipment.store.as_ref().is_some_and(|store| store.lacks(result_key));
+        if is_wanted && entry["backend"] != Backend::Gpu.name() {
+            let folder = self.equipment.output.join(name);
+            let files = files.iter().map(|file| (File::open(folder.join(&file.name)), file.hash.clone()));
+            self.offer(name, result_key, files, entry);
+        }
+    }
+
+    fn offer(&self, name: &str, key: &str, files: impl Iterator<Item = (io::Result<File>, String)>, entry: &Value) {
+        let Some(store) = &self.equipment.store else { return };
+        // A path of this machine is nothing to the others.
+        let shared = reused_entry(entry, "", std::iter::repeat_with(PathBuf::new), None, Duration::ZERO);
+        if let Err(failure) = store.keep(key, files, shared) {
+            self.note(format!("warning: {name} is not in the cache: {}", failure.message()));
+        }
     }
 
     fn record(&self, name: &str, record: &Record) {

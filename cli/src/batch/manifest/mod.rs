@@ -63,6 +63,10 @@ pub struct Place {
 }
 
 impl Place {
+    pub fn is_default(&self) -> bool {
+        self.path.starts_with("defaults.")
+    }
+
     pub fn error(&self, cause: impl fmt::Display) -> String {
         format!("{self}: {cause}")
     }

@@ -53,6 +53,12 @@ fn patterns_match_files_and_keys_and_a_parameter_goes_where_it_is_known() {
 }
 
 #[test]
+fn a_default_may_be_overridden_wherever_it_could_apply() {
+    let jobs = "[[job]]\ninput = 'sky/day.json'\n[[job]]\ninput = 'game.ron'\ngraph = 'game:paint'\nset.wet = 1";
+    assert_eq!(pending(&format!("[defaults]\nset.wet = 0.5\n{jobs}")), ["day", "game/paint"]);
+}
+
+#[test]
 fn a_job_gives_the_files_that_bake_gives() {
     let desk = desk(
         "\u{feff}[defaults]\r\nsize = 64\r\nformat = 'ktx2'\r\n\r\n[[job]]\r\ninput = 'game.ron'\r\ngraph = 'game:paint'\r\nsize = 32.0\r\n\

@@ -30,6 +30,13 @@ fn a_result_serves_another_name_unless_its_files_hold_the_name() {
 }
 
 #[test]
+fn sets_that_are_up_to_date_fill_a_new_cache() {
+    let desk = desk(MANIFEST);
+    let counts = ["-o out", "-o out --cache cache", "-o other --cache cache"].map(|line| baked(&desk, line).len());
+    assert!(counts == [12, 0, 0] && sets(&desk, "other") == sets(&desk, "out"), "{counts:?}");
+}
+
+#[test]
 fn a_damaged_result_is_baked_again_and_replaced() {
     let desk = desk(MANIFEST);
     baked(&desk, "-o out --cache cache");
@@ -37,7 +44,10 @@ fn a_damaged_result_is_baked_again_and_replaced() {
         match number {
             0 => *bytes.last_mut().unwrap() ^= 1,
             1 => bytes.truncate(bytes.len() - 1),
-            _ => bytes.truncate(20),
+            _ => {
+                let size = bytes.windows(7).position(|text| text == b"[32,32]").unwrap();
+                bytes[size + 1] = b'9';
+            }
         }
         desk.write(&format!("cache/sets-1/{name}"), bytes);
     }
