@@ -7,7 +7,7 @@ use std::time::Duration;
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
 use matbake::{Backend, Options, Size};
 
-use crate::commands::{export, list, preview, show};
+use crate::commands::{export, list, preview, shader, show};
 use crate::failure::Failure;
 use crate::output::OutputArgs;
 use crate::resources::ResourceArgs;
@@ -37,6 +37,8 @@ pub enum Command {
     Preview(preview::Arguments),
     /// Bake a definitions file to KTX2 sets, and rewrite it to name them
     Export(export::Arguments),
+    /// Compile a material to a shader, with its textures, its layout and its cost
+    Shader(shader::Arguments),
     /// List the standard library's keys
     List(list::Arguments),
     /// Print a standard graph, to be saved and edited

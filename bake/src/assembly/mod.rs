@@ -1,7 +1,6 @@
 //! Turns the outputs of a bake's last pass into the bands of every level of every map.
 
 mod flatness;
-mod planes;
 
 use std::collections::BTreeMap;
 use std::sync::Mutex;
@@ -10,7 +9,6 @@ use matbake_ir::{BackendError, Band, Parallelism, Value};
 use rustc_hash::FxHashMap;
 
 use self::flatness::Flatness;
-pub use self::planes::encode_planes;
 use crate::encode::{self, Ports};
 use crate::layout::Layout;
 use crate::mips::{Chain, ChainPlan};

@@ -11,6 +11,7 @@ pub mod inspect;
 pub mod list;
 pub mod preview;
 pub mod prune;
+pub mod shader;
 pub mod show;
 pub mod verify;
 
