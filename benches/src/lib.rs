@@ -91,7 +91,7 @@ impl Workload {
 
     /// A whole material graph: noises, warped cells, a blur, occlusion and a normal map.
     pub fn cobbles() -> Self {
-        match GraphFile::from_ron(include_str!("../../examples/cobbles.ron")) {
+        match GraphFile::from_ron(include_str!("../graphs/cobbles.ron")) {
             Ok(GraphFile::Material(graph)) => Self::of_material("cobbles", &graph),
             other => panic!("the example is one material graph, not {other:?}"),
         }
@@ -99,15 +99,12 @@ impl Workload {
 
     /// The example in the format's schema: noise through a ramp.
     pub fn schema_example() -> Self {
-        Self {
-            name: "schema example",
-            text: include_str!("../../matbake/tests/probes/seed_example.matgraph.json").into(),
-        }
+        Self { name: "schema example", text: include_str!("../graphs/seed_example.matgraph.json").into() }
     }
 
     /// A whole material, with four maps.
     pub fn garden_wall() -> Self {
-        Self { name: "garden wall", text: include_str!("../../examples/garden_wall.matgraph.json").into() }
+        Self { name: "garden wall", text: include_str!("../graphs/garden_wall.matgraph.json").into() }
     }
 
     /// The workloads that the processor's backends are compared on.

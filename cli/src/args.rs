@@ -53,6 +53,10 @@ pub enum Command {
     Fuzz(FuzzArgs),
     /// List the backends and GPUs at hand, with each GPU's self-test
     Devices(DevicesArgs),
+    /// Print a shell's completion script
+    Completions(crate::commands::completions::Arguments),
+    /// Print the man page, or write those of all commands
+    Man(crate::commands::man::Arguments),
 }
 
 #[derive(Args)]

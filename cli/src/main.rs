@@ -40,6 +40,8 @@ fn main() -> ExitCode {
         Command::Verify(args) => commands::verify::run(&args),
         Command::Fuzz(args) => commands::fuzz::run(&args),
         Command::Devices(args) => commands::devices::run(&args),
+        Command::Completions(args) => commands::completions::run(&args),
+        Command::Man(args) => commands::man::run(&args),
     });
     signals::exit_if_signalled();
     result.map_or_else(|failure| failure.report(), |()| ExitCode::SUCCESS)

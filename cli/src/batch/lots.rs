@@ -5,7 +5,7 @@ use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::manifest::{self, Family};
+use super::manifest::{self, Family, MOST_BAKES, too_many_bakes};
 use crate::console;
 use crate::failure::Failure;
 use crate::input::{self, Shelf, Source};
@@ -30,6 +30,7 @@ impl Lots {
             manifest::families(&input::text(manifest)?).map_err(|cause| Failure::bad_input(manifest, cause))?;
         let folder = manifest.parent().unwrap_or(Path::new(""));
         let mut shelves: HashMap<Arc<[String]>, Arc<Shelf>> = HashMap::new();
+        let mut bakes = 0;
         let mut expand = |family: Family| {
             let refuse = |cause: String| Failure::bad_input(manifest, family.place.error(cause));
             if !shelves.contains_key(&family.libraries) {
@@ -38,7 +39,11 @@ impl Lots {
                 shelves.insert(family.libraries.clone(), Arc::new(shelf));
             }
             let shelf = shelves[&family.libraries].clone();
-            let inputs = family.inputs.iter().map(|input| inputs(input, folder, &shelf).map_err(refuse));
+            let inputs = family.inputs.iter().map(|input| {
+                let found = inputs(input, folder, &shelf).map_err(refuse)?;
+                bakes += family.count() * found.len() as u64;
+                if bakes > MOST_BAKES { Err(refuse(too_many_bakes())) } else { Ok(found) }
+            });
             let inputs = inputs.collect::<Result<Vec<_>, _>>()?.concat();
             Ok((family, shelf, inputs))
         };

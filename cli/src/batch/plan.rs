@@ -1,6 +1,7 @@
 //! Validates a whole batch before any of it is baked, and estimates each task's cost.
 
 use std::collections::{BTreeMap, HashMap};
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use matbake::{Baker, Options, PreparedBake, Resources};
@@ -8,10 +9,11 @@ use rayon::prelude::*;
 
 use super::ledger::Ledger;
 use super::lots::{Lot, Lots};
-use super::manifest::{MOST_BAKES, Place};
+use super::manifest::{MOST_BAKES, Place, too_many_bakes};
 use super::shard::Shard;
 use super::task::{NameId, Task};
 use crate::failure::Failure;
+use crate::input::Source;
 use crate::names;
 
 /// The tasks to be done, with the cost of each.
@@ -26,15 +28,21 @@ struct Survey {
 
 impl Plan {
     pub fn new(lots: &Lots, output: &std::path::Path, shard: Option<Shard>) -> Result<Self, Failure> {
-        let total = lots.iter().fold(0, |total: u64, lot| total.saturating_add(lot.family.count()));
-        if total > MOST_BAKES {
-            return Err(lots.refusal(format!("the batch has more than the limit of {MOST_BAKES} bakes")));
-        }
         let baker = Baker::new(&Resources::default()).map_err(Failure::failed)?;
         // Shards must agree on the costs, whatever each has baked before.
         let ledger = shard.is_none().then(|| Ledger::new(output));
         let all: Vec<Lot<'_>> = lots.iter().collect();
-        let surveys: Vec<_> = all.par_iter().map(|&lot| survey(lot, &baker, ledger.as_ref())).collect();
+        // How many graphs an input holds is known only once it has been read.
+        let bakes = AtomicU64::new(0);
+        let counted_survey = |&lot: &Lot<'_>| {
+            let sources = lot.sources()?;
+            let count: u64 = sources.iter().map(|source| lot.family.count_for(|param| source.has(param))).sum();
+            if bakes.fetch_add(count, Ordering::Relaxed) + count > MOST_BAKES {
+                return Err(lots.refusal(too_many_bakes()));
+            }
+            survey(lot, sources, &baker, ledger.as_ref())
+        };
+        let surveys: Vec<_> = all.par_iter().map(counted_survey).collect();
 
         let (mut costs, mut params, mut failures) = (Vec::new(), BTreeMap::new(), BTreeMap::new());
         for survey in surveys {
@@ -76,8 +84,7 @@ fn walk(lots: &Lots) -> impl Iterator<Item = Task<'_>> + Send {
     lots.iter().flat_map(|lot| lot.tasks(lot.sources().unwrap_or_default())).flatten()
 }
 
-fn survey(lot: Lot<'_>, baker: &Baker, ledger: Option<&Ledger>) -> Result<Survey, Failure> {
-    let sources = lot.sources()?;
+fn survey(lot: Lot<'_>, sources: Vec<Source>, baker: &Baker, ledger: Option<&Ledger>) -> Result<Survey, Failure> {
     let params = lot.family.axes.iter().filter_map(|(key, axis)| {
         let name = key.param()?;
         Some((axis.place.clone(), (name.to_owned(), sources.iter().any(|source| source.has(name)))))

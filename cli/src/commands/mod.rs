@@ -3,12 +3,14 @@
 pub mod bake;
 pub mod batch;
 pub mod check;
+pub mod completions;
 pub mod devices;
 pub mod explain;
 pub mod export;
 pub mod fuzz;
 pub mod inspect;
 pub mod list;
+pub mod man;
 pub mod preview;
 pub mod prune;
 pub mod shader;

@@ -9,6 +9,9 @@ mod export;
 mod gpu;
 #[cfg(target_os = "linux")]
 mod hostile_system;
+#[cfg(target_os = "linux")]
+mod limits;
+mod manuals;
 mod materials;
 mod presets;
 mod preview;

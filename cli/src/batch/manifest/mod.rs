@@ -17,6 +17,10 @@ pub use self::variant::Variant;
 /// A batch with more is refused before any is worked out.
 pub const MOST_BAKES: u64 = 1_000_000;
 
+pub fn too_many_bakes() -> String {
+    format!("the batch has more than the limit of {MOST_BAKES} bakes")
+}
+
 /// A job, or one of its `variant` rows, with all that it inherits.
 #[derive(Clone, Debug, Default)]
 pub struct Family {

@@ -6,15 +6,20 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::values::{self, Values};
-use super::{Axis, Family, Key, MOST_BAKES, Place};
+use super::{Axis, Family, Key, MOST_BAKES, Place, too_many_bakes};
 
 /// Each job has its own copy of the defaults, so a small file could otherwise fill the memory.
 const MOST_AXES: usize = 2_000_000;
+/// The TOML parser holds about a hundred bytes for each. A job of five keys has about thirty.
+const MOST_TOKENS: usize = 4_000_000;
 
 type Value<'t> = Spanned<DeValue<'t>>;
 
 /// Each family, in the order written. An error names its place.
 pub fn families(text: &str) -> Result<Vec<Family>, String> {
+    if text.len() > MOST_TOKENS && toml_parser::Source::new(text).lex().nth(MOST_TOKENS).is_some() {
+        return Err(format!("it has more than the limit of {MOST_TOKENS} tokens of TOML"));
+    }
     let reader = Reader { text, line_ends: text.match_indices('\n').map(|(at, _)| at).collect() };
     let root = DeTable::parse(text).map_err(|error| reader.syntax_error(&error))?.into_inner();
     if let Some((stray, value)) = root.iter().find(|(key, _)| !["defaults", "job"].contains(&&**key.get_ref())) {
@@ -32,8 +37,8 @@ pub fn families(text: &str) -> Result<Vec<Family>, String> {
         axes += family.axes.len();
         let fault = match () {
             () if family.inputs.is_empty() => "it has no `input`".to_owned(),
-            () if bakes > MOST_BAKES => format!("the batch has more than the limit of {MOST_BAKES} bakes"),
-            () if axes > MOST_AXES => format!("the jobs have more than the limit of {MOST_AXES} options in all"),
+            () if bakes > MOST_BAKES => too_many_bakes(),
+            () if axes > MOST_AXES => too_many_axes(),
             () => {
                 families.push(family);
                 return Ok(());
@@ -41,17 +46,31 @@ pub fn families(text: &str) -> Result<Vec<Family>, String> {
         };
         Err(family.place.error(fault))
     };
-    for (path, table) in reader.tables("job", root.get("job").ok_or("there is no `[[job]]`")?)? {
+    let jobs = reader.tables("job", root.get("job").ok_or("there is no `[[job]]`")?)?;
+    check_copies(&defaults, jobs.len())?;
+    for (path, table) in jobs {
         let job = reader.overlay(&defaults, &path, table, Level::Job)?;
         let Some(rows) = table.get_ref().get("variant") else {
             add(job)?;
             continue;
         };
-        for (path, row) in reader.tables(&format!("{path}.variant"), rows)? {
+        let rows = reader.tables(&format!("{path}.variant"), rows)?;
+        check_copies(&job, rows.len())?;
+        for (path, row) in rows {
             add(reader.overlay(&job, &path, row, Level::Row)?)?;
         }
     }
     Ok(families)
+}
+
+/// Refuses before any copy is made.
+fn check_copies(inherited: &Family, copies: usize) -> Result<(), String> {
+    let fits = inherited.axes.len().saturating_mul(copies) <= MOST_AXES;
+    if fits { Ok(()) } else { Err(inherited.place.error(too_many_axes())) }
+}
+
+fn too_many_axes() -> String {
+    format!("the jobs have more than the limit of {MOST_AXES} options in all")
 }
 
 #[derive(Clone, Copy, PartialEq)]

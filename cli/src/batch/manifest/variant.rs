@@ -2,6 +2,9 @@
 
 use super::{Axis, Family, Key, Place};
 
+/// In bytes. No system takes a longer path, and a template can repeat a long value many times.
+const LONGEST_NAME: usize = 4096;
+
 /// One value for each key.
 pub struct Variant<'f> {
     family: &'f Family,
@@ -12,6 +15,11 @@ impl Family {
     /// How many variants it makes of a graph that has every parameter.
     pub fn count(&self) -> u64 {
         count(self.axes.values())
+    }
+
+    /// How many it makes of a graph that has only some parameters.
+    pub fn count_for(&self, has: impl Fn(&str) -> bool) -> u64 {
+        count(self.axes.iter().filter(|(key, _)| key.param().is_none_or(&has)).map(|(_, axis)| axis))
     }
 
     /// Whether any variants have the same seed and size, without which no plane is the same.
@@ -55,15 +63,16 @@ impl Variant<'_> {
         let named = self.choices.iter().filter(|(_, axis, _)| axis.is_named);
         let parts = named.map(|(key, _, value)| format!("_{}-{}", plain(&label(key)), spelt(value)));
         let suffix: String = parts.collect();
-        Ok(if suffix.is_empty() { base.to_owned() } else { plain(base) + &suffix })
+        let name = if suffix.is_empty() { base.to_owned() } else { plain(base) + &suffix };
+        short(name).map_err(|cause| self.place().error(cause))
     }
 
     fn fill(&self, template: &str, base: &str) -> Result<String, String> {
         let mut pieces = template.split('{');
-        let start = pieces.next().unwrap_or_default().to_owned();
+        let start = short(pieces.next().unwrap_or_default().to_owned())?;
         pieces.try_fold(start, |name, piece| {
             let (field, rest) = piece.split_once('}').ok_or("a `{` is not closed")?;
-            Ok(name + &self.field(field, base)? + rest)
+            short(name + &self.field(field, base)? + rest)
         })
     }
 
@@ -80,6 +89,13 @@ impl Variant<'_> {
             format!("there is no value for {field:?}; expected {{name}}{}", known.escape_debug())
         })
     }
+}
+
+fn short(name: String) -> Result<String, String> {
+    if name.len() > LONGEST_NAME {
+        return Err(format!("the name is longer than the limit of {LONGEST_NAME} bytes"));
+    }
+    Ok(name)
 }
 
 fn label(key: &Key) -> String {

@@ -82,5 +82,9 @@ fn the_bytes_of_each_format_change_only_with_the_output_version() {
         .flat_map(|mut entry| entry["files"].as_array_mut().map(std::mem::take).unwrap());
     let folded =
         files.fold(0, |folded, file| folded ^ u64::from_str_radix(&file["hash"].as_str().unwrap()[..16], 16).unwrap());
-    assert_eq!((matbake_bake::OUTPUT_VERSION, folded), (1, 4985652966233761939), "raise the version if the change is meant");
+    assert_eq!(
+        (matbake_bake::OUTPUT_VERSION, folded),
+        (1, 4985652966233761939),
+        "raise the version if the change is meant"
+    );
 }
