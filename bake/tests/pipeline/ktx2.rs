@@ -58,6 +58,17 @@ fn a_truncated_or_lying_file_is_refused() {
 }
 
 #[test]
+fn no_value_of_any_byte_is_a_panic() {
+    let file = ktx2::write(&bake(&slate_with(&[]), &chained(8, 8)).0.remove(0)).unwrap();
+    let block_width = 80 + 24 * 4 + 16;
+    for (at, value) in (0..file.len()).flat_map(|at| (0..=u8::MAX).map(move |value| (at, value))) {
+        let mut changed = file.clone();
+        changed[at] = value;
+        assert!(ktx2::inspect(&changed).is_err() || at != block_width || value == 0, "{value}");
+    }
+}
+
+#[test]
 fn a_texture_whose_levels_do_not_fit_is_refused() {
     let whole = bake(&slate_with(&[]), &chained(8, 8)).0.remove(0);
     let faults: [fn(&mut Texture); 4] = [

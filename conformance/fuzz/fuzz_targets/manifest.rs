@@ -18,7 +18,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         for variant in family.variants(|param| !param.starts_with('x')).take(8) {
             drop(variant.name("library/brick"));
             for (.., value) in &variant.choices {
-                drop(value.parse::<shard::Shard>());
+                std::hint::black_box(value.parse::<shard::Shard>().is_ok());
                 if let Ok(packing) = value.parse::<Packing>() {
                     assert_eq!(packing.to_string().parse(), Ok(packing));
                 }

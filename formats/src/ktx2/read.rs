@@ -164,7 +164,10 @@ fn check_descriptor(bytes: &[u8], format: ktx2::Format, expected: &dfd::Basic) -
         let (head, length) = (block.first_chunk::<8>()?, u16::from_le_bytes(*block.get(6..)?.first_chunk()?));
         let is_sound =
             u32::from_le_bytes(*total) as usize == bytes.len() && *head == dfd::BlockHeader::BASIC.as_bytes(length);
-        dfd::Basic::parse(block.get(head.len()..length.into()).filter(|_| is_sound)?).ok()
+        let body = block.get(head.len()..length.into()).filter(|_| is_sound)?;
+        // A texel block's four sides are stored less one, and the parser panics on a side of 256.
+        body.get(4..8).filter(|sides| !sides.contains(&u8::MAX))?;
+        dfd::Basic::parse(body).ok()
     };
     let found = basic().ok_or_else(|| Ktx2Error("its data format descriptor is malformed".into()))?;
     let is_srgb = |basic: &dfd::Basic| basic.transfer_function == Some(TransferFunction::SRGB);
