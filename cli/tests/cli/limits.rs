@@ -33,9 +33,10 @@ fn bake(graph: &str, options: &str) -> Ran {
     on_file("bake", graph, options)
 }
 
-/// A noise, and then nodes in which `@` is the one before.
+/// A noise, and then nodes in which `@` is the one before and `$` is its number.
 fn chain(length: usize, node: &str) -> String {
-    let link = |at: usize| format!("\"n{}\": {},\n", at + 1, node.replace('@', &format!("Node(\"n{at}\")")));
+    let node = node.replace('@', "Node(\"n$\")");
+    let link = |at: usize| format!("\"n{}\": {},\n", at + 1, node.replace('$', &at.to_string()));
     let links: String = (0..length).map(link).collect();
     format!("(id: \"g\", nodes: {{\"n0\": {NOISE}, {links}}}, output: (roughness: Node(\"n{length}\")))")
 }
@@ -133,12 +134,10 @@ fn sixty_normals_from_height_bake_as_filters_and_are_refused_as_resamplers() {
 
 #[test]
 fn the_default_limit_on_memory_refuses_what_no_machine_has() {
-    // The last pass reads 4,000 planes of a gibibyte each.
-    let planes = chain(4_000, "Mix((a: @, b: Inline(Buffer((input: @))), t: Const(Float(0.5))))");
-    bake(&planes, "--size 16384 --max-ops 100000000")
-        .exits(2)
-        .says("MiB of memory, and the limit is")
-        .says("--max-memory");
+    // The last pass reads 2,000 planes of a gibibyte each.
+    let planes =
+        chain(2_000, "Mix((a: @, b: Inline(Buffer((input: Inline(Noise((seed: $)))))), t: Const(Float(0.5))))");
+    bake(&planes, "--size 16384").exits(2).says("MiB of memory, and the limit is").says("--max-memory");
 }
 
 #[test]
