@@ -133,11 +133,16 @@ fn sixty_normals_from_height_bake_as_filters_and_are_refused_as_resamplers() {
 }
 
 #[test]
-fn the_default_limit_on_memory_refuses_what_no_machine_has() {
-    // The last pass reads 2,000 planes of a gibibyte each.
-    let planes =
-        chain(2_000, "Mix((a: @, b: Inline(Buffer((input: Inline(Noise((seed: $)))))), t: Const(Float(0.5))))");
-    bake(&planes, "--size 16384").exits(2).says("MiB of memory, and the limit is").says("--max-memory");
+fn by_default_a_bake_may_not_need_more_memory_than_the_machine_has() {
+    let mut system = sysinfo::System::new().unwrap();
+    system.refresh_memory();
+    // The last pass reads every blurred plane, and each is a gibibyte.
+    let blend = "Mix((a: @, b: Inline(Blur((radius: 0.001, input: Inline(Noise((seed: $)))))), t: Const(Float(0.5))))";
+    let planes = chain((system.total_memory() >> 30) as usize + 1, blend);
+    bake(&planes, "--size 16384 --backend interp")
+        .exits(2)
+        .says("MiB of memory, and the limit is")
+        .says("--max-memory");
 }
 
 #[test]
