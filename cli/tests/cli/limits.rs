@@ -137,8 +137,9 @@ fn by_default_a_bake_may_not_need_more_memory_than_the_machine_has() {
     let mut system = sysinfo::System::new().unwrap();
     system.refresh_memory();
     // The last pass reads every blurred plane, and each is a gibibyte.
-    let blend = "Mix((a: @, b: Inline(Blur((radius: 0.001, input: Inline(Noise((seed: $)))))), t: Const(Float(0.5))))";
-    let planes = chain((system.total_memory() >> 30) as usize + 1, blend);
+    let blur = "Blur((radius: 0.001, input: Inline(Noise((period: (4, 4), seed: $)))))";
+    let blend = format!("Mix((a: @, b: Inline({blur}), t: Const(Float(0.5))))");
+    let planes = chain((system.total_memory() >> 30) as usize + 1, &blend);
     bake(&planes, "--size 16384 --backend interp")
         .exits(2)
         .says("MiB of memory, and the limit is")
