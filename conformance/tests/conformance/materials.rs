@@ -12,7 +12,7 @@ use serde_json::{Value as Json, json};
 use crate::wiring::Wiring;
 
 pub static CASES: LazyLock<Vec<MaterialCase>> =
-    LazyLock::new(|| (0..1000).map(|case| random_material(3, case)).collect());
+    LazyLock::new(|| (0..2500).map(|case| random_material(3, case)).collect());
 
 /// What no bake takes, and so can only be in a graph unread.
 const UNBAKEABLE: [&str; 6] = ["Noise.kind=Simplex", "WorldPos", "WorldNormal", "Triplanar", "WorldMask", "Comment"];
@@ -71,7 +71,7 @@ fn every_node_port_field_and_mode_reaches_a_map() {
 
 #[test]
 fn every_way_of_wiring_comes_often() {
-    let texts: Vec<String> = CASES.iter().map(|case| json!(case.library).to_string()).collect();
+    let texts: Vec<String> = CASES[..1000].iter().map(|case| json!(case.library).to_string()).collect();
     let channels = ["base_color", "roughness", "metallic", "occlusion", "height", "emissive", "opacity", "mask"];
     let wired = channels.map(|channel| format!("\"{channel}\":{{\"Node\""));
     let others =
@@ -80,7 +80,7 @@ fn every_way_of_wiring_comes_often() {
         assert!(texts.iter().filter(|text| text.contains(needle)).count() >= 30, "{needle}");
     }
     let nests = |case: &&MaterialCase| json!(case.library.get("part:1")).to_string().contains("\"Subgraph\"");
-    assert!(CASES.iter().filter(nests).count() >= 10);
+    assert!(CASES[..1000].iter().filter(nests).count() >= 10);
 }
 
 #[test]
@@ -112,5 +112,5 @@ fn materials_are_the_same_everywhere() {
     let described =
         |case: &MaterialCase| format!("{}{:?}{}", json!(case.library), case.options.size, case.options.seed);
     let text: String = CASES[..100].iter().map(described).collect();
-    assert_eq!(twox_hash::XxHash64::oneshot(0, text.as_bytes()), 0);
+    assert_eq!(twox_hash::XxHash64::oneshot(0, text.as_bytes()), 7249149158459104013);
 }

@@ -52,7 +52,7 @@ fn an_adapter_is_opened_by_name_or_refused_with_the_list() {
 
     let unknown = device::options(|options| options.adapter = Some("abacus".into())).unwrap();
     let error = Gpu::open(&unknown).unwrap_err();
-    assert!(matches!(&error, BackendError::Failed(cause) if cause.contains(&best.name)), "{error}");
+    assert!(matches!(&error, BackendError::Unavailable(cause) if cause.contains(&best.name)), "{error}");
 
     let hardware_only = device::options(|options| options.allow_software = false).unwrap();
     assert_eq!(Gpu::open(&hardware_only).is_err(), best.kind == AdapterKind::Software);
