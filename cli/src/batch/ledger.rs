@@ -81,6 +81,11 @@ impl Ledger {
         serde_json::from_slice(&fs::read(self.path(name)).ok()?).ok()
     }
 
+    /// Whether there is a record of this source. It is much quicker than parsing the record.
+    pub fn has_source(&self, name: &str, source_key: &str) -> bool {
+        fs::read_to_string(self.path(name)).is_ok_and(|record| record.contains(source_key))
+    }
+
     pub fn write(&self, name: &str, record: &Record) -> io::Result<()> {
         fs::create_dir_all(self.folder())?;
         fs::write(self.path(name), serde_json::to_vec(record)?)

@@ -97,10 +97,7 @@ fn survey(lot: Lot<'_>, sources: Vec<Source>, baker: &Baker, ledger: Option<&Led
     let mut lowered: Option<(String, u64)> = None;
     let mut cost = |task: &Task<'_>| {
         names::check(&task.name).map_err(|fault| task.source.origin.refusal(fault))?;
-        if ledger
-            .and_then(|ledger| ledger.read(&task.name))
-            .is_some_and(|record| record.source_key == task.source_key())
-        {
+        if ledger.is_some_and(|ledger| ledger.has_source(&task.name, &task.source_key())) {
             return Ok(1);
         }
         let graph = task.graph()?;
