@@ -4,24 +4,19 @@ use std::fmt::Display;
 
 use matbake::ktx2::Supercompression;
 use matbake::{Container, Depth, MapOptions, Preset, SetOptions};
-use serde::{Deserialize, Deserializer, Serialize};
-use serde_json::Value;
 
 use super::entry::MATERIAL;
 use super::pattern::Pattern;
 use crate::failure::Failure;
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, clap::Args, Serialize, Deserialize)]
+#[derive(clap::Args)]
 #[command(about = None, long_about = None)]
-#[serde(default, deny_unknown_fields)]
 pub struct OutputArgs {
     /// png, ktx2, dds or exr, for every map or as MAP=FORMAT; repeatable [default: png, and exr for what needs it]
     #[arg(long, value_name = "[MAP=]FORMAT")]
-    #[serde(deserialize_with = "words")]
     pub format: Vec<String>,
     /// The bits of a channel: 8, 16, 16f or 32f, for every map or as MAP=DEPTH; repeatable
     #[arg(long, value_name = "[MAP=]DEPTH")]
-    #[serde(deserialize_with = "words")]
     pub depth: Vec<String>,
     /// none, or bc for the block compression that suits each map in KTX2 or DDS [default: none]
     #[arg(long, value_name = "KIND")]
@@ -31,15 +26,12 @@ pub struct OutputArgs {
     pub preset: Option<String>,
     /// A map of your own, such as mask=metallic,occlusion,0,1-roughness; repeatable
     #[arg(long, value_name = "MAP=CHANNELS")]
-    #[serde(deserialize_with = "words")]
     pub pack: Vec<String>,
     /// The files' names, less the extension, with {name}, {map}, {width}, {height} and {seed}
     #[arg(long, value_name = "PATTERN")]
-    #[serde(alias = "name-pattern")]
     pub name_pattern: Option<String>,
     /// Leave the mip levels out of KTX2 and DDS files
     #[arg(long)]
-    #[serde(alias = "no-mips")]
     pub no_mips: bool,
     /// Bake 2, 4 or 8 times larger and write the mip level of the size asked for, which smooths hard edges
     #[arg(long, value_name = "N")]
@@ -133,32 +125,5 @@ fn depth(name: &str) -> Result<Depth, String> {
         "16f" => Ok(Depth::Half),
         "32" | "32f" => Ok(Depth::Float),
         _ => Err(format!("expected 8, 16, 16f or 32f, found {name:?}")),
-    }
-}
-
-/// A manifest gives what the command line repeats as one value, or as a table by map.
-fn words<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
-    let word = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-    Ok(match Value::deserialize(deserializer)? {
-        Value::Array(list) => list.iter().map(word).collect(),
-        Value::Object(table) => table.iter().map(|(map, value)| format!("{map}={}", word(value))).collect(),
-        single => vec![word(&single)],
-    })
-}
-
-#[cfg(test)]
-mod tests {
-    use serde_json::json;
-
-    use super::*;
-
-    #[test]
-    fn a_manifest_may_give_a_list_a_table_or_a_number() {
-        let read = |keys: Value| OutputArgs::deserialize(keys).unwrap().validate().unwrap();
-        let typed =
-            OutputArgs { format: vec!["height = exr".into()], depth: vec!["16".into()], ..OutputArgs::default() };
-        assert_eq!(read(json!({"format": {"height": "exr"}, "depth": 16})), typed.validate().unwrap());
-        assert_eq!(read(serde_json::to_value(&typed).unwrap()), typed.validate().unwrap());
-        assert_ne!(read(json!({"format": "exr", "depth": 16})), typed.validate().unwrap());
     }
 }
