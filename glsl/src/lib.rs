@@ -1,0 +1,1 @@
+//! GLSL for matbake: compiles shader code to its IR.

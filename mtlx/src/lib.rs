@@ -1,0 +1,1 @@
+//! MaterialX documents as a front end of matbake.

@@ -1,0 +1,1 @@
+//! Material Maker graphs as a front end of matbake.
