@@ -6,12 +6,18 @@ use matbake_ir::cpu::{BandKernel, Plane, Rows, Runner};
 use matbake_ir::{Backend, BackendError, Executable, Kernel, Op, Parallelism, Value, Verified};
 
 /// The backend that evaluates each texel on its own.
+///
+/// It takes every round of every loop, which is what a loop means. So it shows that other backends lose nothing by leaving one early.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct PerTexel;
 
 impl Backend for PerTexel {
     fn name(&self) -> &str {
         "per-texel"
+    }
+
+    fn runs_nested_loops(&self) -> bool {
+        true
     }
 
     fn compile(&self, program: &Verified, _: Parallelism) -> Result<Box<dyn Executable>, BackendError> {
@@ -61,7 +67,7 @@ impl<F: Fn(usize, Value, u32) + Send + Sync> Walk<F> {
             };
             (self.observe)(self.pass, Value(at as u32), values[at]);
 
-            let closed = kernel.loop_at(at).filter(|span| at + 1 == span.nexts.end);
+            let closed = kernel.loops_around(at).find(|span| at + 1 == span.nexts.end);
             at += 1;
             if let Some(span) = closed.filter(|span| values[span.counter.index()] + 1 < span.rounds) {
                 values[span.counter.index()] += 1;

@@ -2,7 +2,7 @@
 
 use parking_lot::Mutex;
 
-use crate::{PlaneId, Type, Verified, domain};
+use crate::{Kernel, PlaneId, Type, Verified, domain};
 
 /// Something that can run programs.
 pub trait Backend: Send + Sync {
@@ -11,6 +11,11 @@ pub trait Backend: Send + Sync {
 
     /// Prepares a program to be run any number of times.
     fn compile(&self, program: &Verified, parallelism: Parallelism) -> Result<Box<dyn Executable>, BackendError>;
+
+    /// Whether it runs a loop within a loop. If not, bakes and the conformance harness [unroll](Verified::for_backend) inner loops for it.
+    fn runs_nested_loops(&self) -> bool {
+        false
+    }
 
     /// Compiles and runs a program with no inputs, and returns the texels of each output, row by row.
     fn evaluate(&self, program: &Verified, parallelism: Parallelism) -> Result<Vec<Vec<u32>>, BackendError> {
@@ -25,7 +30,7 @@ pub trait Backend: Send + Sync {
         parallelism: Parallelism,
     ) -> Result<Vec<Vec<u32>>, BackendError> {
         let collector = Collector::new(program);
-        self.compile(program, parallelism)?.run(inputs, &collector, parallelism)?;
+        self.compile(&program.for_backend(self)?, parallelism)?.run(inputs, &collector, parallelism)?;
         Ok(collector.into_outputs())
     }
 }
@@ -51,6 +56,20 @@ pub trait Executable: Send + Sync {
 }
 
 impl Verified {
+    /// The program, or one with the same inputs, outputs and bits that the backend can run.
+    pub fn for_backend(&self, backend: &(impl Backend + ?Sized)) -> Result<Self, BackendError> {
+        const MOST_OPS: usize = 1 << 22;
+        let is_nested = |kernel: &Kernel| kernel.loops.iter().any(|span| !span.inner.is_empty());
+        if backend.runs_nested_loops() || !self.kernels().iter().any(is_nested) {
+            return Ok(self.clone());
+        }
+        let refusal =
+            |cause: String| BackendError::Failed(format!("`{}` runs no nested loops, and {cause}", backend.name()));
+        let unnested =
+            self.unnested(MOST_OPS).ok_or_else(|| refusal(format!("unrolled they take more than {MOST_OPS} ops")))?;
+        unnested.verify().map_err(|error| refusal(format!("unrolling broke the program: {error}")))
+    }
+
     /// Checks what a [run](crate::Executable::run) was given. Every backend must, since guards were
     /// left out on the promise that each float is in the domain, and within any bounds that it has.
     pub fn check_inputs(&self, inputs: &[&[u32]]) -> Result<(), BackendError> {

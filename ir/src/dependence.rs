@@ -89,6 +89,11 @@ impl Dependence {
         (self.has(COLUMN) && self.has(ROW)) || self.has(ROUND)
     }
 
+    /// Whether no table and no memory of the row above can spare a backend from computing the value for each texel.
+    pub(crate) const fn is_computed_at_each_texel(self) -> bool {
+        !self.is_uniform() && (self.changes_across_and_down() || self.has(PLANE | CARRY))
+    }
+
     const fn has(self, sources: u8) -> bool {
         self.0 & sources != 0
     }

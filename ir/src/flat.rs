@@ -136,29 +136,39 @@ fn constant_stores(pass: &Pass, tables: &[Table]) -> Option<Vec<Op>> {
 
 /// The last bits of every instruction of a well-formed pass, or nothing if one of them needs a texel or a plane.
 fn run_once(insts: &[Inst], tables: &[Table]) -> Option<Vec<u32>> {
+    // More than any filter takes. Nested loops could take hours.
+    const MOST_STEPS: usize = 1 << 25;
     let mut bits = vec![0; insts.len()];
-    let (mut at, mut counter, mut rounds, mut carries) = (0, 0, 0, 0..0);
-    while let Some(inst) = insts.get(at) {
+    // For each open loop: its counter, its rounds and its carries.
+    let mut open: Vec<(usize, u32, std::ops::Range<usize>)> = Vec::new();
+    let mut at = 0;
+    for _ in 0..MOST_STEPS.max(insts.len() + 1) {
+        let Some(inst) = insts.get(at) else { return Some(bits) };
         let operands = inst.operand_bits(|arg| bits[arg.index()]);
         bits[at] = match inst.op() {
-            Op::Loop(count) => {
-                (counter, rounds, carries) = (at, count, at + 1..at + 1);
+            Op::Loop(rounds) => {
+                open.push((at, rounds, at + 1..at + 1));
                 0
             }
             Op::Carry => {
-                carries.end += 1;
+                open.last_mut()?.2.end += 1;
                 operands[1]
             }
             Op::Next => operands[1],
             op => op.eval(operands, tables)?,
         };
         at += 1;
-        let ends_a_round = inst.op() == Op::Next && inst.args()[0].index() + 1 == carries.end;
-        if ends_a_round && bits[counter] + 1 < rounds {
+        let ends_a_round = |open: &mut (usize, u32, std::ops::Range<usize>)| {
+            inst.op() == Op::Next && inst.args()[0].index() + 1 == open.2.end
+        };
+        if let Some((counter, rounds, carries)) = open.pop_if(ends_a_round)
+            && bits[counter] + 1 < rounds
+        {
             bits[counter] += 1;
             bits.copy_within(at - carries.len()..at, carries.start);
             at = carries.end;
+            open.push((counter, rounds, carries));
         }
     }
-    Some(bits)
+    None
 }

@@ -96,7 +96,7 @@ pub struct Kernel {
     pub size: Size,
     /// The instructions, by [`Value`].
     pub steps: Vec<Step>,
-    /// Its loops, in order.
+    /// Its outermost loops, in order.
     pub loops: Vec<LoopSpan>,
     /// What it writes.
     pub stores: Vec<Store>,
@@ -111,16 +111,26 @@ impl Kernel {
         &self.steps[value.index()]
     }
 
-    /// The loop that opens at, closes at or surrounds instruction number `at`.
+    /// The outermost loop that opens at, closes at or surrounds instruction number `at`.
     #[inline]
     pub fn loop_at(&self, at: usize) -> Option<&LoopSpan> {
-        let found = self.loops.get(self.loops.partition_point(|span| span.nexts.end <= at))?;
-        (found.counter.index() <= at).then_some(found)
+        LoopSpan::among(&self.loops, at)
     }
 
-    /// How often instruction number `at` runs for one texel: once, or once in each round of its loop.
+    /// Every loop that opens at, closes at or surrounds instruction number `at`, from the outermost in.
+    pub fn loops_around(&self, at: usize) -> impl Iterator<Item = &LoopSpan> {
+        std::iter::successors(self.loop_at(at), move |span| LoopSpan::among(&span.inner, at))
+    }
+
+    /// Every loop at any depth, in the order in which they open.
+    pub fn all_loops(&self) -> impl Iterator<Item = &LoopSpan> {
+        let mut pending = Vec::from_iter(self.loops.iter().rev());
+        std::iter::from_fn(move || pending.pop().inspect(|span| pending.extend(span.inner.iter().rev())))
+    }
+
+    /// The most times that instruction number `at` runs for one texel: once in each round of each loop around it.
     pub fn runs_per_texel(&self, at: usize) -> u32 {
-        self.loop_at(at).map_or(1, |span| span.rounds)
+        self.loops_around(at).map(|span| span.rounds).product()
     }
 }
 
@@ -164,7 +174,7 @@ impl Step {
 pub struct LoopSpan {
     /// The [`Op::Loop`].
     pub counter: Value,
-    /// How many rounds it runs: at least one.
+    /// How many rounds it has: at least one.
     pub rounds: u32,
     /// The [`Op::Carry`]s.
     pub carries: Span<usize>,
@@ -172,6 +182,31 @@ pub struct LoopSpan {
     pub body: Span<usize>,
     /// The [`Op::Next`]s, in the order of the carries.
     pub nexts: Span<usize>,
+    /// The loops that stand directly in its body, in order.
+    pub inner: Vec<LoopSpan>,
+    /// The carry, a mask, that says for which texels the loop is still at work.
+    ///
+    /// The verifier has proved that where this is clear it stays clear, and no other carry changes. So before any round in which it
+    /// is clear at all the texels in hand, a backend may leave the loop, and give each next the value of its carry.
+    pub active: Option<Value>,
+}
+
+impl LoopSpan {
+    /// Whether it is a branch: code that runs once, and may be skipped where no texel takes it.
+    pub fn is_branch(&self) -> bool {
+        self.rounds == 1 && self.active.is_some()
+    }
+
+    /// All its steps, from the counter to the last next.
+    pub fn steps(&self) -> Span<usize> {
+        self.counter.index()..self.nexts.end
+    }
+
+    /// The one of these loops, which follow one another, that holds step number `at`.
+    #[inline]
+    fn among(spans: &[Self], at: usize) -> Option<&Self> {
+        spans.get(spans.partition_point(|span| span.nexts.end <= at)).filter(|span| span.counter.index() <= at)
+    }
 }
 
 /// A plane's shape and lifetime.

@@ -44,7 +44,8 @@ pub use backend::{Backend, BackendError, Band, Collector, Executable, Parallelis
 pub use dependence::{Axes, Dependence};
 pub use kernel::{Kernel, LoopSpan, OutputInfo, PlaneInfo, Step, Verified};
 pub use program::{
-    Alu, Bounds, Guards, Input, Inst, Op, Pass, PlaneId, Program, Size, Store, Table, TableId, Target, Type, Value,
+    Alu, Bounds, Guards, Input, Inst, Op, Pass, PlaneId, Program, RoutineId, Size, Store, Table, TableId, Target, Type,
+    Value,
 };
 pub use range::Range;
 pub use text::ParseError;

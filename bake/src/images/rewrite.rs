@@ -62,6 +62,7 @@ impl<'a> ImageReads<'a> {
             let (prim, args) = match expr.op(value) {
                 (Prim::Lookup(table), args) => (Prim::Lookup(copied(table)), args),
                 (Prim::Rank(table), args) => (Prim::Rank(copied(table)), args),
+                (Prim::Call(routine), args) => (Prim::Call(builder.routine(expr.routine(routine))), args),
                 op => op,
             };
             let operands = Vec::from_iter(args.iter().map(|arg| values[arg.index()].0));

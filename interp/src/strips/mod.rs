@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use matbake_ir::cpu::{BandKernel, Block, LANES, Plane, Rows, Runner};
 use matbake_ir::parameters::compile_with_prologue;
-use matbake_ir::{Backend, BackendError, Executable, Kernel, Op, Parallelism, Verified};
+use matbake_ir::{Backend, BackendError, Executable, Kernel, LoopSpan, Op, Parallelism, Value, Verified};
 
 use self::registers::{Decoded, Registers};
 
@@ -20,6 +20,10 @@ pub struct Interpreter;
 impl Backend for Interpreter {
     fn name(&self) -> &str {
         "interp"
+    }
+
+    fn runs_nested_loops(&self) -> bool {
+        true
     }
 
     fn compile(&self, program: &Verified, _: Parallelism) -> Result<Box<dyn Executable>, BackendError> {
@@ -54,23 +58,37 @@ impl Strips {
         &self.program.kernels()[self.pass]
     }
 
-    fn strip(&self, place: Place, planes: &[Option<Plane>], file: &mut [Vec<Block>]) {
-        let kernel = self.kernel();
-        let mut done = 0;
-        for span in &kernel.loops {
+    /// Runs these steps, among which are these loops.
+    fn body(
+        &self,
+        steps: Range<usize>,
+        loops: &[LoopSpan],
+        place: Place,
+        planes: &[Option<Plane>],
+        file: &mut [Vec<Block>],
+    ) {
+        let mut done = steps.start;
+        for span in loops {
             self.steps(done..span.body.start, place, planes, file);
             for round in 1..=span.rounds {
-                self.steps(span.body.start..span.nexts.end, place, planes, file);
-                file[self.registers.of(span.counter.index())].fill(Block::splat(round));
-                if round < span.rounds {
-                    for (carry, next) in span.carries.clone().zip(span.nexts.clone()) {
-                        file.swap(self.registers.of(carry), self.registers.of(next));
-                    }
+                let lanes = |mask: Value| Block::lanes(&file[self.registers.of(mask.index())][..place.blocks]);
+                if span.active.is_some_and(|active| lanes(active).iter().fold(0, |any, lane| any | lane) == 0) {
+                    break;
                 }
+                self.body(span.body.start..span.nexts.end, &span.inner, place, planes, file);
+                file[self.registers.of(span.counter.index())].fill(Block::splat(round));
+                self.swap_carries_and_nexts(span, file);
             }
+            self.swap_carries_and_nexts(span, file);
             done = span.nexts.end;
         }
-        self.steps(done..kernel.steps.len(), place, planes, file);
+        self.steps(done..steps.end, place, planes, file);
+    }
+
+    fn swap_carries_and_nexts(&self, span: &LoopSpan, file: &mut [Vec<Block>]) {
+        for (carry, next) in span.carries.clone().zip(span.nexts.clone()) {
+            file.swap(self.registers.of(carry), self.registers.of(next));
+        }
     }
 
     fn steps(&self, steps: Range<usize>, place: Place, planes: &[Option<Plane>], file: &mut [Vec<Block>]) {
@@ -141,7 +159,8 @@ impl BandKernel for Strips {
         for (row, y) in rows.enumerate() {
             for x in (0..width).step_by(self.blocks * LANES) {
                 let blocks = (width - x).div_ceil(LANES).min(self.blocks);
-                self.strip(Place { x: x as u32, y, blocks }, planes, file);
+                let place = Place { x: x as u32, y, blocks };
+                self.body(0..self.kernel().steps.len(), &self.kernel().loops, place, planes, file);
                 for (rows, store) in stores.iter_mut().zip(&self.kernel().stores) {
                     let strip = &file[self.registers.of(store.value.index())];
                     for at in 0..blocks {

@@ -55,11 +55,10 @@ impl Registers {
 fn last_uses(kernel: &Kernel) -> Vec<usize> {
     let mut last: Vec<usize> = (0..kernel.steps.len()).collect();
     for (at, step) in kernel.steps.iter().enumerate() {
-        let span = kernel.loop_at(at);
-        let loop_end = |value: usize| span.filter(|span| !span.body.contains(&value)).map(|span| span.nexts.end - 1);
         // Whatever a loop reads from outside its body, it reads again in the next round.
         for value in step.args().iter().map(|arg| arg.index()).chain([at]) {
-            last[value] = last[value].max(loop_end(value).unwrap_or(at));
+            let rereads = kernel.loops_around(at).find(|span| !span.body.contains(&value));
+            last[value] = last[value].max(rereads.map_or(at, |span| span.nexts.end - 1));
         }
     }
     for store in &kernel.stores {

@@ -1,6 +1,7 @@
 //! What programs compute, against formulas in plain Rust.
 #![allow(clippy::print_stdout, reason = "the tests report the errors that they measure")]
 
+mod control_flow;
 mod math;
 mod planes;
 mod prims;

@@ -3,7 +3,7 @@
 use std::ops;
 
 use super::PassBuilder;
-use crate::{Alu, Op, TableId, Value};
+use crate::{Alu, Op, TableId, Type, Value};
 
 /// A handle of type `H`, or a literal that stands for one.
 pub trait Operand<'b, H>: Copy {
@@ -28,6 +28,11 @@ macro_rules! handle {
             /// Its id, for [`PassBuilder::store`].
             pub fn value(self) -> Value {
                 self.value
+            }
+
+            /// The builder that it belongs to.
+            pub fn builder(self) -> &'b PassBuilder {
+                self.builder
             }
 
             fn unary(self, alu: Alu) -> Value {
@@ -59,6 +64,37 @@ handle!(
     /// The result of a comparison.
     Mask
 );
+
+/// A value of any type.
+#[derive(Clone, Copy, Debug)]
+pub enum Scalar<'b> {
+    /// A float.
+    Float(Float<'b>),
+    /// An integer.
+    Int(Int<'b>),
+    /// The result of a comparison.
+    Mask(Mask<'b>),
+}
+
+impl Scalar<'_> {
+    /// Its id. Equal ids are equal values.
+    pub fn value(self) -> Value {
+        match self {
+            Self::Float(float) => float.value,
+            Self::Int(int) => int.value,
+            Self::Mask(mask) => mask.value,
+        }
+    }
+
+    /// Its type.
+    pub fn ty(self) -> Type {
+        match self {
+            Self::Float(_) => Type::F32,
+            Self::Int(_) => Type::U32,
+            Self::Mask(_) => Type::Mask,
+        }
+    }
+}
 
 impl<'b> Operand<'b, Float<'b>> for f32 {
     fn resolve(self, builder: &'b PassBuilder) -> Float<'b> {
@@ -171,6 +207,22 @@ impl<'b> Float<'b> {
 }
 
 impl<'b> Int<'b> {
+    /// Its value, if that is known to be the same at every texel.
+    pub fn constant(self) -> Option<u32> {
+        self.builder.range(self.value).constant()
+    }
+
+    /// The least and greatest value that it is known to lie between, read as unsigned.
+    pub fn bounds(self) -> (u32, u32) {
+        let ints = self.builder.range(self.value).ints();
+        (ints.lo, ints.hi)
+    }
+
+    /// The same, read as signed.
+    pub fn signed_bounds(self) -> (i32, i32) {
+        self.builder.range(self.value).ints().as_signed()
+    }
+
     /// The entry at this index of a table that [`PassBuilder::table`] added.
     pub(crate) fn lookup(self, table: TableId) -> Value {
         self.builder.push(Op::Lookup(table), &[self.value])
@@ -178,6 +230,11 @@ impl<'b> Int<'b> {
 }
 
 impl<'b> Mask<'b> {
+    /// Whether it is set, if that is known to be the same at every texel.
+    pub fn constant(self) -> Option<bool> {
+        self.builder.range(self.value).constant().map(|bits| bits != 0)
+    }
+
     /// `on` where the mask is set, else `off`.
     pub fn select(self, on: impl Operand<'b, Float<'b>>, off: impl Operand<'b, Float<'b>>) -> Float<'b> {
         let args = [self.value, on.resolve(self.builder).value, off.resolve(self.builder).value];

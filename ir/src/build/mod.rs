@@ -3,19 +3,26 @@
 //! Constants fold, identical instructions are shared, and identities apply only where they keep
 //! every bit. Values are typed handles with the usual operators.
 
+mod branches;
 mod handles;
+mod invariants;
+mod loops;
 mod math;
 mod reads;
+mod replay;
+mod routine;
 mod simplify;
 
 use std::cell::RefCell;
 
 use rustc_hash::FxHashMap;
 
-pub use handles::{Float, Int, Mask, Operand};
+pub use handles::{Float, Int, Mask, Operand, Scalar};
+pub use loops::OpenLoop;
+pub use routine::Routine;
 
 use crate::range::{self, Range};
-use crate::{Inst, Op, Pass, PlaneId, Program, Size, Store, Table, TableId, Target, Type, Value, Verified, domain};
+use crate::{Inst, Op, Pass, PlaneId, Program, Size, Store, Table, TableId, Target, Type, Value, domain};
 
 /// A pass under construction.
 #[derive(Debug)]
@@ -25,11 +32,13 @@ pub struct PassBuilder(RefCell<State>);
 struct State {
     pass: Pass,
     wraps: [bool; 2],
+    has_branches: bool,
     ranges: Vec<Range>,
     shared: FxHashMap<Inst, Value>,
     tables: Vec<Table>,
     table_ranges: Vec<Range>,
     table_ids: FxHashMap<Table, TableId>,
+    plane_types: FxHashMap<PlaneId, Type>,
 }
 
 impl PassBuilder {
@@ -43,11 +52,13 @@ impl PassBuilder {
         Self(RefCell::new(State {
             pass: Pass { insts: Vec::with_capacity(ops), ..Pass::new(size) },
             wraps: [true; 2],
+            has_branches: false,
             ranges: Vec::with_capacity(ops),
             shared: FxHashMap::with_capacity_and_hasher(ops, Default::default()),
             tables: Vec::new(),
             table_ranges: Vec::new(),
             table_ids: FxHashMap::default(),
+            plane_types: FxHashMap::default(),
         }))
     }
 
@@ -63,6 +74,12 @@ impl PassBuilder {
     /// What [`with_wraps`](Self::with_wraps) said.
     pub fn wraps(&self) -> [bool; 2] {
         self.0.borrow().wraps
+    }
+
+    /// Has [`finish`](Self::finish) put costly work that only one side of a select needs into a branch, which is skipped
+    /// where no texel takes that side. No bit changes.
+    pub fn allow_branches(&self) {
+        self.0.borrow_mut().has_branches = true;
     }
 
     /// The size of the pass.
@@ -90,6 +107,25 @@ impl PassBuilder {
         Int::new(self, self.push(Op::int(value), &[]))
     }
 
+    /// A constant.
+    pub fn mask(&self, is_set: bool) -> Mask<'_> {
+        Mask::new(self, self.push(Op::Const(Type::Mask, u32::from(is_set).wrapping_neg()), &[]))
+    }
+
+    /// The instruction that gives a value.
+    pub fn definition(&self, value: Value) -> Inst {
+        self.0.borrow().known(value).0
+    }
+
+    /// The handle of a value of this builder.
+    pub fn scalar(&self, value: Value) -> Scalar<'_> {
+        match self.range(value).ty() {
+            Type::F32 => Scalar::Float(Float::new(self, value)),
+            Type::U32 => Scalar::Int(Int::new(self, value)),
+            Type::Mask => Scalar::Mask(Mask::new(self, value)),
+        }
+    }
+
     /// The texel's column.
     pub fn x(&self) -> Int<'_> {
         Int::new(self, self.push(Op::X, &[]))
@@ -98,27 +134,6 @@ impl PassBuilder {
     /// The texel's row.
     pub fn y(&self) -> Int<'_> {
         Int::new(self, self.push(Op::Y, &[]))
-    }
-
-    /// An [`Op::Loop`]: `body` takes the round's number and the carried values, and gives those for
-    /// the next round. The result is what the last round gives, or `first` if there are no rounds.
-    ///
-    /// The verifier refuses a loop within a loop, too many rounds, a body that gives too few
-    /// values, and any later use of what the body computed.
-    pub fn repeat<'b>(
-        &'b self,
-        rounds: u32,
-        first: &[Float<'b>],
-        body: impl FnOnce(Int<'b>, &[Float<'b>]) -> Vec<Float<'b>>,
-    ) -> Vec<Float<'b>> {
-        if rounds == 0 || first.is_empty() {
-            return first.to_vec();
-        }
-        let counter = self.push(Op::Loop(rounds), &[]);
-        let float = |op: Op, args: [Value; 2]| Float::new(self, self.push(op, &args));
-        let carries: Vec<Float<'b>> = first.iter().map(|first| float(Op::Carry, [counter, first.value()])).collect();
-        let updated = body(Int::new(self, counter), &carries);
-        carries.iter().zip(updated).map(|(carry, updated)| float(Op::Next, [carry.value(), updated.value()])).collect()
     }
 
     /// Adds a table, or finds its twin. The id holds for this builder only.
@@ -138,9 +153,12 @@ impl PassBuilder {
 
     /// Drops dead code, and appends the pass and its tables to `program`.
     pub fn finish(self, program: &mut Program) {
-        let State { mut pass, tables, .. } = self.0.into_inner();
-        lift_loop_invariants(&mut pass);
+        let State { mut pass, tables, has_branches, plane_types, .. } = self.0.into_inner();
         pass.drop_dead_code();
+        invariants::lift(&mut pass);
+        if has_branches {
+            branches::form(&mut pass, &tables, &plane_types);
+        }
         pass.move_tables(&tables, &mut program.tables, &mut FxHashMap::default());
         program.passes.push(pass);
     }
@@ -152,7 +170,7 @@ impl PassBuilder {
 
     /// An [`Op::Load`] or [`Op::Tap`] of a plane that holds `ty`.
     pub(crate) fn read(&self, op: fn(PlaneId) -> Op, plane: PlaneId, ty: Type, at: [Value; 2]) -> Value {
-        self.0.borrow_mut().share(Inst::new(op(plane), &at), Range::any(ty))
+        self.0.borrow_mut().read(Inst::new(op(plane), &at), Range::any(ty))
     }
 
     fn range(&self, value: Value) -> Range {
@@ -175,6 +193,11 @@ impl State {
         let next = Value(self.pass.insts.len() as u32);
         let value = *self.shared.entry(inst).or_insert(next);
         if value == next { self.append(inst, range) } else { value }
+    }
+
+    fn read(&mut self, inst: Inst, range: Range) -> Value {
+        self.plane_types.extend(inst.op().plane().map(|plane| (plane, range.ty())));
+        self.share(inst, range)
     }
 
     fn constant(&mut self, ty: Type, bits: u32) -> Value {
@@ -216,59 +239,5 @@ impl State {
             Op::Const(_, bits) => Some(bits),
             _ => None,
         }
-    }
-}
-
-/// Moves what does not depend on a loop to before it. Later code may be sharing such a value.
-fn lift_loop_invariants(pass: &mut Pass) {
-    if !pass.insts.iter().any(|inst| matches!(inst.op(), Op::Loop(_))) {
-        return;
-    }
-    let mut varies = vec![false; pass.insts.len()];
-    let (mut order, mut held) = (Vec::with_capacity(varies.len()), Vec::new());
-    let mut open_carries = 0;
-    for (at, inst) in pass.insts.iter().enumerate() {
-        match inst.op() {
-            Op::Loop(_) => varies[at] = true,
-            Op::Carry => (varies[at], open_carries) = (true, open_carries + 1),
-            Op::Next => open_carries -= 1,
-            _ => varies[at] = inst.args().iter().any(|arg| varies[arg.index()]),
-        }
-        if varies[at] || inst.op() == Op::Next { &mut held } else { &mut order }.push(at);
-        if inst.op() == Op::Next && open_carries == 0 {
-            order.append(&mut held);
-        }
-    }
-    // A loop that was never closed stays, for the verifier to report.
-    pass.reorder(order.into_iter().chain(held));
-}
-
-impl Verified {
-    /// The program with its constants folded, its repeats shared and its dead code dropped.
-    /// Its outputs keep their bits.
-    pub fn optimised(&self) -> Program {
-        let Program { inputs, input_bounds, parameters, .. } = self.program();
-        let (inputs, input_bounds, parameters) = (inputs.clone(), input_bounds.clone(), parameters.clone());
-        let mut program = Program { inputs, input_bounds, parameters, ..Program::default() };
-        for kernel in self.kernels() {
-            let builder = PassBuilder::with_capacity(kernel.size, kernel.steps.len());
-            let mut values: Vec<Value> = Vec::with_capacity(kernel.steps.len());
-            for step in &kernel.steps {
-                let inst = step.inst.map_args(|arg| values[arg.index()]);
-                values.push(match (inst.op(), inst.args()) {
-                    (Op::Lookup(id), args) => builder.push(Op::Lookup(builder.table(&self.tables()[id.index()])), args),
-                    _ if self.parameter_of(kernel, step).is_some() => builder.0.borrow_mut().share(inst, step.range),
-                    (Op::Load(plane), &[x, y]) => builder.read(Op::Load, plane, step.ty, [x, y]),
-                    (Op::Tap(plane), &[x, y]) => builder.read(Op::Tap, plane, step.ty, [x, y]),
-                    (op, args) => builder.push(op, args),
-                });
-            }
-            for store in &kernel.stores {
-                builder.store(store.target.clone(), values[store.value.index()]);
-            }
-            builder.finish(&mut program);
-        }
-        program.prune();
-        program
     }
 }

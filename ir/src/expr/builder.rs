@@ -5,9 +5,9 @@ use std::cell::RefCell;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::expand::{Expansion, Lanes, TableCache};
-use super::{BuildError, Expr, IntoTerm, Node, Prim, Shape, Term};
-use crate::build::PassBuilder;
-use crate::{Size, Table, TableId, Value, domain};
+use super::{Adopted, BuildError, Expr, IntoTerm, Node, Prim, Shape, Term};
+use crate::build::{PassBuilder, Routine};
+use crate::{RoutineId, Size, Table, TableId, Value, domain};
 
 /// An expression under construction.
 ///
@@ -23,6 +23,8 @@ struct State {
     shared: FxHashMap<Node, Value>,
     tables: Vec<Table>,
     table_ids: FxHashMap<Table, TableId>,
+    routines: Vec<Routine>,
+    routine_ids: FxHashMap<Routine, RoutineId>,
     /// Where ops on constants are expanded, to be read back as constants.
     folder: (PassBuilder, TableCache),
     spent: usize,
@@ -44,6 +46,8 @@ impl Builder {
             shared: FxHashMap::default(),
             tables: Vec::new(),
             table_ids: FxHashMap::default(),
+            routines: Vec::new(),
+            routine_ids: FxHashMap::default(),
             folder: (PassBuilder::new(Size::new(1, 1)), TableCache::default()),
             spent: 0,
             limit: max_ops,
@@ -99,6 +103,22 @@ impl Builder {
         })
     }
 
+    /// A routine for [`Prim::Call`].
+    pub fn routine(&self, routine: &Routine) -> RoutineId {
+        let state = &mut *self.0.borrow_mut();
+        *state.routine_ids.entry(routine.clone()).or_insert_with(|| {
+            state.routines.push(routine.clone());
+            RoutineId(state.routines.len() as u32 - 1)
+        })
+    }
+
+    /// Each result of a routine, whose arguments are the lanes of these terms.
+    pub fn call<'b>(&'b self, routine: &Routine, arguments: &[Term<'b>]) -> Vec<Term<'b>> {
+        let arguments = arguments.iter().copied().reduce(|before, last| self.apply(Prim::Tuple, [before, last]));
+        let results = arguments.unwrap_or_else(|| self.term(0.0)).apply(Prim::Call(self.routine(routine)));
+        (0..routine.results() as u32).map(|number| results.apply(Prim::Part(number))).collect()
+    }
+
     /// Counts work done on the host, such as filling a table, against the limit.
     pub fn charge(&self, ops: usize) {
         self.0.borrow_mut().charge(ops);
@@ -115,21 +135,18 @@ impl Builder {
         if roots.iter().any(|root| !std::ptr::eq(root.builder, self)) {
             return Err(BuildError::IllFormed("a root belongs to another builder".into()));
         }
+        if roots.iter().any(|root| root.shape() == Shape::Tuple) {
+            return Err(BuildError::IllFormed("a root cannot be a tuple".into()));
+        }
         let state = self.0.borrow();
         let live = state.reached(roots.iter().map(|root| root.value).collect(), |_| true);
         let moved = |value: Value| Value(live.partition_point(|&kept| kept < value) as u32);
 
         let mut expr = Expr::default();
-        let mut kept_tables: FxHashMap<TableId, TableId> = FxHashMap::default();
+        let mut adopted = Adopted::default();
         for mut node in live.iter().map(|value| state.nodes[value.index()]) {
             node.args[..node.prim.arity()].iter_mut().for_each(|arg| *arg = moved(*arg));
-            if let Prim::Lookup(id) | Prim::Rank(id) = &mut node.prim {
-                *id = *kept_tables.entry(*id).or_insert_with_key(|id| {
-                    expr.tables.push(state.tables[id.index()].clone());
-                    TableId(expr.tables.len() as u32 - 1)
-                });
-            }
-            expr.nodes.push(node);
+            expr.adopt(node, (&state.tables, &state.routines), &mut adopted);
         }
         expr.roots = roots.iter().map(|root| moved(root.value)).collect();
         Ok(expr)
@@ -173,11 +190,14 @@ impl State {
     }
 
     fn push(&mut self, prim: Prim, args: &[Value]) -> Value {
-        let node = match Node::new(prim, args, |arg| self.nodes[arg.index()].shape, &self.tables) {
+        let node = match Node::new(prim, args, &self.nodes, &self.tables, &self.routines) {
             Ok(node) => node,
             Err(reason) => return self.fail(BuildError::IllFormed(reason)),
         };
-        self.charge(prim.cost() * node.shape.lanes());
+        self.charge(match prim {
+            Prim::Call(id) => self.routines[id.index()].ops(),
+            _ => prim.cost() * node.shape.lanes().max(1),
+        });
         if self.error.is_some() {
             return ZERO;
         }

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::rank::Ranking;
 use super::{BuildError, Expr, Node, Prim, Shape, hash, molen_hash};
 use crate::build::{Float, PassBuilder};
-use crate::{PlaneId, Size, Table, TableId};
+use crate::{PlaneId, Size, Table, TableId, Value};
 
 impl Expr {
     /// Writes the expression into `pass`, and returns the lanes of each root.
@@ -24,16 +24,44 @@ impl Expr {
     ) -> Result<Vec<Vec<Float<'b>>>, BuildError> {
         let mut expansion = Expansion { pass, tables: &self.tables, wraps, cache: &mut TableCache::default() };
         let mut values: Vec<Lanes<'b>> = Vec::with_capacity(self.nodes.len());
-        let mut operands = Vec::new();
-        for &node in &self.nodes {
+        let (mut operands, mut results) = (Vec::new(), FxHashMap::default());
+        for (value, &node) in self.values().zip(&self.nodes) {
             operands.clear();
             operands.extend(node.args().iter().map(|arg| values[arg.index()]));
-            values.push(expansion.node(node, &operands));
+            values.push(match (node.prim, node.args()) {
+                (Prim::Call(id), &[arguments]) => {
+                    let arguments = self.lanes_in(arguments, &values, &results, self.routine(id).arguments());
+                    results.insert(value, pass.call(self.routine(id), &arguments).map_err(BuildError::IllFormed)?);
+                    Lanes { shape: Shape::Tuple, ..operands[0] }
+                }
+                (Prim::Tuple, _) => Lanes { shape: Shape::Tuple, ..operands[0] },
+                (Prim::Part(number), [call]) => Lanes::from_fn(Shape::Float, |_| results[call][number as usize]),
+                _ => expansion.node(node, &operands),
+            });
             if pass.ops() > max_ops {
                 return Err(BuildError::TooManyOps { limit: max_ops });
             }
         }
         Ok(self.roots.iter().map(|root| values[root.index()].as_slice().to_vec()).collect())
+    }
+
+    /// The first `most` lanes of a value that may be a tuple, given those of every plain value and of every call.
+    fn lanes_in<'b>(
+        &self,
+        tuple: Value,
+        values: &[Lanes<'b>],
+        results: &FxHashMap<Value, Vec<Float<'b>>>,
+        most: usize,
+    ) -> Vec<Float<'b>> {
+        let (mut lanes, mut pending) = (Vec::new(), vec![tuple]);
+        while let Some(value) = pending.pop().filter(|_| lanes.len() < most) {
+            match self.op(value) {
+                (Prim::Tuple, parts) => pending.extend(parts.iter().rev()),
+                (Prim::Call(_), _) => lanes.extend(&results[&value]),
+                _ => lanes.extend(values[value.index()].as_slice()),
+            }
+        }
+        lanes
     }
 }
 
@@ -139,6 +167,7 @@ impl<'b> Expansion<'_, 'b> {
                 let table = *self.cache.ids.entry(id).or_insert_with(|| pass.table(&self.tables[id.index()]));
                 Float::new(pass, arg(0).max(0.0).to_int().lookup(table))
             }
+            Prim::Tuple | Prim::Call(_) | Prim::Part(_) => unreachable!("`{}` has no lanes of its own", prim.name()),
             Prim::Rank(id) => {
                 let ranking =
                     self.cache.rankings.entry(id).or_insert_with(|| Ranking::new(pass, &self.tables[id.index()]));

@@ -24,17 +24,21 @@ mod prim;
 mod rank;
 mod term;
 
+use rustc_hash::FxHashMap;
+
 pub use builder::Builder;
 pub use prim::{Prim, Shape};
 pub use term::{IntoTerm, Term};
 
-use crate::{PlaneId, Table, TableId, Value};
+use crate::build::Routine;
+use crate::{PlaneId, RoutineId, Table, TableId, Value};
 
 /// A finished expression, well typed and with no dead code.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Expr {
     pub(crate) nodes: Vec<Node>,
     pub(crate) tables: Vec<Table>,
+    pub(crate) routines: Vec<Routine>,
     pub(crate) roots: Vec<Value>,
 }
 
@@ -80,13 +84,51 @@ impl Expr {
         self.tables[table.index()].entries.iter().map(|&bits| f32::from_bits(bits))
     }
 
-    /// The plane of each [`Prim::Sample`] and [`Prim::Fetch`], to be read or renumbered.
+    /// A routine that one of its ops names.
+    pub fn routine(&self, routine: RoutineId) -> &Routine {
+        &self.routines[routine.index()]
+    }
+
+    /// Every routine that it calls.
+    pub fn routines(&self) -> &[Routine] {
+        &self.routines
+    }
+
+    /// The plane of each [`Prim::Sample`] and [`Prim::Fetch`], and those of its routines, to be read or renumbered.
     pub fn planes_mut(&mut self) -> impl Iterator<Item = &mut PlaneId> {
-        self.nodes.iter_mut().filter_map(|node| match &mut node.prim {
+        let sampled = self.nodes.iter_mut().filter_map(|node| match &mut node.prim {
             Prim::Sample(plane, _) | Prim::Fetch(plane, _) => Some(plane),
             _ => None,
-        })
+        });
+        sampled.chain(self.routines.iter_mut().flat_map(Routine::planes_mut))
     }
+
+    /// Appends a node of another expression or a builder, with copies of what it names there.
+    fn adopt(&mut self, mut node: Node, (tables, routines): (&[Table], &[Routine]), adopted: &mut Adopted) {
+        match &mut node.prim {
+            Prim::Lookup(id) | Prim::Rank(id) => {
+                *id = *adopted.tables.entry(*id).or_insert_with_key(|id| {
+                    self.tables.push(tables[id.index()].clone());
+                    TableId(self.tables.len() as u32 - 1)
+                });
+            }
+            Prim::Call(id) => {
+                *id = *adopted.routines.entry(*id).or_insert_with_key(|id| {
+                    self.routines.push(routines[id.index()].clone());
+                    RoutineId(self.routines.len() as u32 - 1)
+                });
+            }
+            _ => {}
+        }
+        self.nodes.push(node);
+    }
+}
+
+/// The ids that tables and routines have in the expression that they were copied to.
+#[derive(Default)]
+struct Adopted {
+    tables: FxHashMap<TableId, TableId>,
+    routines: FxHashMap<RoutineId, RoutineId>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -97,18 +139,28 @@ pub(crate) struct Node {
 }
 
 impl Node {
-    /// Checks the operands, whose shapes `shape_of` gives, against the op and the tables.
+    /// Checks the operands, which are among `nodes`, against the op and what it names.
     pub fn new(
         prim: Prim,
         args: &[Value],
-        shape_of: impl Fn(Value) -> Shape,
+        nodes: &[Self],
         tables: &[Table],
+        routines: &[Routine],
     ) -> Result<Self, String> {
-        let shapes: [Shape; 3] = std::array::from_fn(|at| args.get(at).map_or(Shape::Float, |&arg| shape_of(arg)));
+        let shape_of = |arg: &Value| nodes[arg.index()].shape;
+        let shapes: [Shape; 3] = std::array::from_fn(|at| args.get(at).map_or(Shape::Float, shape_of));
         let given = &shapes[..args.len().min(3)];
         let shape = prim.result(given).filter(|_| args.len() == prim.arity());
         let shape = shape.ok_or_else(|| format!("`{}` cannot take {given:?}", prim.name()))?;
         prim.check_settings(tables)?;
+        match prim {
+            Prim::Call(id) if id.index() >= routines.len() => return Err(format!("there is no routine {id}")),
+            Prim::Part(number) => match nodes[args[0].index()].prim {
+                Prim::Call(id) if (number as usize) < routines[id.index()].results() => {}
+                _ => return Err(format!("`part` needs a call that gives more than {number} results")),
+            },
+            _ => {}
+        }
         Ok(Self { prim, shape, args: crate::program::pad_args(args, args.len()) })
     }
 

@@ -1,6 +1,6 @@
 //! The ops of the upper level, and their typing rules.
 
-use crate::{PlaneId, Size, Table, TableId, Type, domain};
+use crate::{PlaneId, RoutineId, Size, Table, TableId, Type, domain};
 
 /// The type of a term.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -11,10 +11,12 @@ pub enum Shape {
     Vec2 = 2,
     /// Three lanes.
     Vec3 = 3,
+    /// Any number of floats, on their way to or from a routine. Only [`Prim::Tuple`], [`Prim::Call`] and [`Prim::Part`] take one.
+    Tuple = 0,
 }
 
 impl Shape {
-    /// How many floats it holds.
+    /// How many floats it holds. A tuple counts as none.
     pub const fn lanes(self) -> usize {
         self as usize
     }
@@ -125,6 +127,8 @@ prims! {
         Vec2 "vec2" 2 1,
         /// Three floats as a vec3.
         Vec3 "vec3" 3 1,
+        /// The lanes of both operands, which may be tuples, one after another as a tuple.
+        Tuple "tuple" 2 1,
     }
     with_settings {
         /// The float with these bits.
@@ -154,6 +158,10 @@ prims! {
         Lookup(TableId) "lookup" 1 2,
         /// How many entries of a table of floats are below this value.
         Rank(TableId) "rank" 1 10,
+        /// The results of a [`Routine`](crate::build::Routine) as a tuple. Its arguments are the operand's lanes, and 0 where those run out.
+        Call(RoutineId) "call" 1 1,
+        /// The float at this place in the tuple that a call gives.
+        Part(u32) "part" 1 1,
     }
 }
 
@@ -162,8 +170,11 @@ impl Prim {
         use Shape::{Float, Vec2, Vec3};
         let met = |shapes: &[Shape]| shapes.iter().try_fold(Float, |met, &shape| met.meet(shape));
         match (self, operands) {
+            (Self::Tuple | Self::Call(_), _) => Some(Shape::Tuple),
+            (Self::Part(_), _) => Some(Float),
+            _ if operands.contains(&Shape::Tuple) => None,
             (Self::Uv | Self::Texel, _) => Some(Vec2),
-            (Self::Input(_, shape), _) => Some(shape),
+            (Self::Input(_, shape), _) => (shape != Shape::Tuple).then_some(shape),
             (Self::Vec2, _) => (met(operands)? == Float).then_some(Vec2),
             (Self::Vec3, _) => (met(operands)? == Float).then_some(Vec3),
             (Self::Select, [condition, arms @ ..]) => met(arms).filter(|_| *condition == Float),
@@ -194,6 +205,7 @@ impl Prim {
 
     /// Whether constant operands make a constant result.
     pub(super) fn folds(self) -> bool {
-        self.arity() > 0 && !matches!(self, Self::Sample(..) | Self::Fetch(..) | Self::Vec2 | Self::Vec3)
+        use Prim::*;
+        self.arity() > 0 && !matches!(self, Sample(..) | Fetch(..) | Vec2 | Vec3 | Tuple | Call(_) | Part(_))
     }
 }

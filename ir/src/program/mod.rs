@@ -43,6 +43,10 @@ id!(
     TableId "t"
 );
 id!(
+    /// A [`Routine`](crate::build::Routine) of an expression, named by its position.
+    RoutineId "r"
+);
+id!(
     /// An image that passes read. Planes count from 0: the inputs, then the rest in the order written.
     PlaneId "p"
 );
@@ -140,8 +144,11 @@ pub enum Op {
     /// Opens a loop of this many rounds, and gives the round's number, from 0.
     ///
     /// One or more [`Op::Carry`] follow at once, then the body, then one [`Op::Next`] for each
-    /// carry in the same order, which closes the loop. Loops do not nest, and of a loop's values
-    /// only those of its `Next`s can be used after it.
+    /// carry in the same order, which closes the loop. The body may hold other loops. Of a loop's
+    /// values only those of its `Next`s can be used after it.
+    ///
+    /// A loop always means all its rounds. One that [has an active mask](crate::LoopSpan::active) may be left
+    /// sooner, and one of a single round that has such a mask is a branch.
     Loop(u32),
     /// `(counter, first)`: a value carried round the loop, which is `first` in round 0.
     Carry,
@@ -153,6 +160,12 @@ pub enum Op {
 impl Op {
     /// The most rounds that a loop may have.
     pub const MAX_ROUNDS: u32 = 32768;
+
+    /// The most loops that may surround an instruction.
+    pub const MAX_NESTING: usize = 24;
+
+    /// The greatest product of the rounds of the loops that surround an instruction.
+    pub const MAX_NESTED_ROUNDS: u32 = 1 << 26;
 
     /// A float constant.
     pub const fn float(value: f32) -> Self {

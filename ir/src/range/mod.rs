@@ -1,8 +1,10 @@
 //! Range analysis: what each value can be, and so which guards are idle.
 
+mod carries;
 mod float;
 mod int;
 
+pub(crate) use self::carries::narrow_carries;
 use self::float::Floats;
 use self::int::Ints;
 use crate::domain::{self, GREATEST_I32, LEAST_I32};

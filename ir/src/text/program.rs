@@ -76,11 +76,18 @@ fn write_program(
     }
     for (number, pass) in program.passes.iter().enumerate() {
         writeln!(f, "pass {}", pass.size)?;
-        let mut in_loop = false;
+        // For each open loop, how many of its carries still lack a next.
+        let mut open: Vec<usize> = Vec::new();
         for (at, inst) in pass.insts.iter().enumerate() {
-            in_loop &= inst.op() != Op::Next;
-            write!(f, "{}v{at} = ", if in_loop { "    " } else { "  " })?;
-            in_loop |= matches!(inst.op(), Op::Loop(_));
+            let depth = open.len().saturating_sub(usize::from(inst.op() == Op::Next)).min(Op::MAX_NESTING);
+            write!(f, "{:indent$}v{at} = ", "", indent = 2 + 2 * depth)?;
+            match (inst.op(), open.last_mut()) {
+                (Op::Loop(_), _) => open.push(0),
+                (Op::Carry, Some(carries)) => *carries += 1,
+                (Op::Next, Some(carries @ 2..)) => *carries -= 1,
+                (Op::Next, _) => drop(open.pop()),
+                _ => {}
+            }
             fmt::Display::fmt(inst, f)?;
             match guards(number, at) {
                 Guards::NONE => writeln!(f)?,

@@ -38,7 +38,12 @@ fn every_rule_is_enforced() {
         ("i = loop 0", "from 1 to 32768 rounds"),
         ("i = loop 2|c = carry i v1", "a next for each carry"),
         ("c = carry v0 v1", "no loop is open"),
-        ("i = loop 2|j = loop 2", "do not nest"),
+        ("i = loop 32768|j = loop 4096", "at most 67108864 rounds in all"),
+        (
+            "i = loop 2|c = carry i v1|j = loop 2|d = carry j c|e = next d c|f = next c d",
+            "inside a loop that has ended",
+        ),
+        ("i = loop 2|c = carry i v1|j = loop 2|d = carry j c|f = next c d", "the loop's carries in order"),
         ("i = loop 2|a = x|c = carry i v1", "before the body"),
         ("i = loop 2|c = carry i i", "must come before the loop"),
         ("i = loop 2|c = carry i v1|n = next c v0", "where f32 is needed"),

@@ -17,7 +17,7 @@ pub(super) enum Helper {
 
 pub(super) fn type_name(shape: Shape) -> &'static str {
     match shape {
-        Shape::Float => "f32",
+        Shape::Float | Shape::Tuple => "f32",
         Shape::Vec2 => "vec2<f32>",
         Shape::Vec3 => "vec3<f32>",
     }

@@ -1,14 +1,17 @@
 //! The verifier: checks ids, types and loop structure, and runs the range and dependence analyses.
 
+mod loops;
+
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
+use self::loops::Nest;
 use crate::kernel::Contents;
 use crate::range::{self, Range};
 use crate::{
-    Alu, Bounds, Dependence, Guards, Input, Inst, Kernel, LoopSpan, Op, OutputInfo, Pass, PlaneId, PlaneInfo, Program,
-    Size, Step, Store, Table, Target, Type, Value, Verified, domain,
+    Alu, Bounds, Dependence, Guards, Input, Inst, Kernel, Op, OutputInfo, Pass, PlaneId, PlaneInfo, Program, Size,
+    Step, Store, Table, Target, Type, Verified, domain,
 };
 
 /// Why a program is not well formed.
@@ -139,19 +142,23 @@ impl Verifier<'_> {
             stores: pass.stores.clone(),
             outputs: first_output..first_output,
         };
-        let mut open = None;
+        let mut nest = Nest::default();
         for (index, &inst) in pass.insts.iter().enumerate() {
-            let step = self.step(number, &kernel, inst).and_then(|step| {
-                follow_loop(&mut kernel, &mut open, inst)?;
-                Ok(step)
-            });
-            kernel.steps.push(step.map_err(|reason| at(format!(", `v{index} = {inst}`"))(reason))?);
+            let mut add = || {
+                inst.args().iter().try_for_each(|&arg| nest.check_visible(arg))?;
+                let step = self.step(number, &kernel, inst)?;
+                kernel.steps.push(step);
+                nest.follow(&mut kernel)
+            };
+            add().map_err(|reason| at(format!(", `v{index} = {inst}`"))(reason))?;
         }
-        if let Some(span) = open {
-            return Err(at(format!(", {}", span.counter))("the loop needs a carry, and a next for each carry".into()));
+        if let Some(counter) = nest.unclosed() {
+            return Err(at(format!(", {counter}"))("the loop needs a carry, and a next for each carry".into()));
         }
+        range::narrow_carries(&mut kernel);
         for store in &pass.stores {
-            self.store(number, &kernel, store).map_err(at(format!(", `{store}`")))?;
+            let stored = nest.check_visible(store.value).and_then(|()| self.store(number, &kernel, store));
+            stored.map_err(at(format!(", `{store}`")))?;
         }
         kernel.outputs.end = self.outputs.len();
         drop_absorbed_flushes(&mut kernel);
@@ -160,7 +167,6 @@ impl Verifier<'_> {
 
     fn step(&mut self, pass: usize, kernel: &Kernel, inst: Inst) -> Checked<Step> {
         let args = inst.args();
-        args.iter().try_for_each(|&arg| check_visible(kernel, arg))?;
         let expect = |types: &[Type]| {
             args.iter().zip(types).try_for_each(|(&arg, &wanted)| match kernel.step(arg).ty {
                 found if found == wanted => Ok(()),
@@ -224,7 +230,6 @@ impl Verifier<'_> {
     }
 
     fn store(&mut self, pass: usize, kernel: &Kernel, store: &Store) -> Checked<()> {
-        check_visible(kernel, store.value)?;
         let (&Step { ty, range, .. }, size) = (kernel.step(store.value), kernel.size);
         if ty == Type::Mask {
             return Err("a mask cannot be stored".into());
@@ -267,60 +272,6 @@ fn parameter_range(parameters: &[Range], kernel: &Kernel, read: Inst) -> Checked
         }
         _ => Err("a parameter is read by a load at two constants: its number and 0".into()),
     }
-}
-
-fn check_visible(kernel: &Kernel, value: Value) -> Checked<()> {
-    if value.index() >= kernel.steps.len() {
-        return Err(format!("{value} is not defined before this"));
-    }
-    match kernel.loop_at(value.index()) {
-        Some(span) if !span.nexts.contains(&value.index()) => Err(format!("{value} is inside a loop that has ended")),
-        _ => Ok(()),
-    }
-}
-
-/// Extends the open loop by the instruction that comes next, or opens or closes one.
-fn follow_loop(kernel: &mut Kernel, open: &mut Option<LoopSpan>, inst: Inst) -> Checked<()> {
-    let at = kernel.steps.len();
-    let after = at + 1..at + 1;
-    let Some(span) = open else {
-        match inst.op() {
-            Op::Loop(rounds) => {
-                let (carries, body, nexts) = (after.clone(), after.clone(), after);
-                *open = Some(LoopSpan { counter: Value(at as u32), rounds, carries, body, nexts });
-            }
-            Op::Carry | Op::Next => return Err("no loop is open".into()),
-            _ => {}
-        }
-        return Ok(());
-    };
-    match (inst.op(), inst.args()) {
-        (Op::Loop(_), _) => return Err("loops do not nest".into()),
-        (Op::Carry, &[counter, first]) => {
-            if span.carries.end != at || counter != span.counter {
-                return Err("a carry must name its loop's counter, and come before the body".into());
-            }
-            if first >= counter {
-                return Err("a carry's first value must come before the loop".into());
-            }
-            (span.carries.end, span.body, span.nexts) = (at + 1, after.clone(), after);
-        }
-        (Op::Next, &[carry, updated]) => {
-            if span.carries.clone().nth(span.nexts.len()) != Some(carry.index()) {
-                return Err("the nexts must name the loop's carries in order".into());
-            }
-            if updated.index() >= span.nexts.start {
-                return Err("a next cannot use another next of its loop".into());
-            }
-            span.nexts.end += 1;
-            if span.nexts.len() == span.carries.len() {
-                kernel.loops.extend(open.take());
-            }
-        }
-        _ if span.nexts.is_empty() => (span.body.end, span.nexts) = (at + 1, after),
-        _ => return Err("a loop's nexts must stand together at its end".into()),
-    }
-    Ok(())
 }
 
 /// Clears the flush of each result that is only ever added to something far larger.
