@@ -9,7 +9,7 @@ use matbake_ir::Size;
 #[non_exhaustive]
 pub enum ImageError {
     /// It is none of the formats that can be read. The text says what it is instead.
-    #[error("is {0}; images can be PNG, JPEG, TGA, TIFF, WebP, EXR or HDR")]
+    #[error("is {0}; images can be PNG, JPEG, TGA, TIFF, WebP, BMP, GIF, EXR or HDR")]
     UnknownFormat(&'static str),
     /// It breaks the rules of its format, or ends too soon.
     #[error("is damaged or cut short: {0}")]

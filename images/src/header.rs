@@ -1,10 +1,12 @@
 //! What is known of an image before it is decoded.
 
+use std::borrow::Cow;
+
 use image::metadata::Orientation;
 use matbake_ir::Size;
 
 use crate::color::Tag;
-use crate::pixels::{Channels, Depth, Pixels};
+use crate::pixels::{Channels, Depth, Pixels, Turn};
 
 /// What a file says of its image.
 #[derive(Clone, Debug)]
@@ -48,6 +50,26 @@ impl Header {
         Self { orientation: exif.and_then(Orientation::from_exif_chunk).unwrap_or(self.orientation), ..self }
     }
 
+    /// Whether the file stores it upright.
+    pub fn is_upright(&self) -> bool {
+        self.orientation == Orientation::NoTransforms
+    }
+
+    /// Its size as the file stores it.
+    pub fn stored_size(&self) -> Size {
+        Turn::of(self.orientation).size(self.size)
+    }
+
+    /// Its decoded pixels, turned back to how the file stores them.
+    pub fn as_stored<'a>(&self, upright: &'a Pixels) -> Cow<'a, Pixels> {
+        match self.orientation {
+            Orientation::NoTransforms => Cow::Borrowed(upright),
+            Orientation::Rotate90 => Cow::Owned(upright.turned(Orientation::Rotate270)),
+            Orientation::Rotate270 => Cow::Owned(upright.turned(Orientation::Rotate90)),
+            own_inverse => Cow::Owned(upright.turned(own_inverse)),
+        }
+    }
+
     pub(crate) fn samples(&self) -> usize {
         self.size.texels() * self.channels.count()
     }
@@ -59,7 +81,7 @@ impl Header {
 
     /// The most bytes that decoding holds for a while, beside the file and the pixels.
     pub fn working_bytes(&self) -> u64 {
-        let turned = if self.orientation == Orientation::NoTransforms { 0 } else { self.bytes() };
+        let turned = if self.is_upright() { 0 } else { self.bytes() };
         turned.max(self.scratch * self.size.texels() as u64)
     }
 }

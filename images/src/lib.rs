@@ -10,6 +10,7 @@
 //! | `color` | colour spaces, and the tags that name them |
 //! | `lane` | stored samples to linear floats |
 //! | `shrink` | smaller copies that do not alias |
+//! | `stored` | samples with no conversion, and plain mip levels of them |
 //! | `seams` | whether an image's opposite edges meet |
 //!
 //! Nothing here may call the platform's `pow` or take a path that depends on the processor.
@@ -22,6 +23,7 @@ mod lane;
 mod pixels;
 mod seams;
 mod shrink;
+mod stored;
 
 pub use codecs::{Stream, decode, probe};
 pub use color::{ColorSpace, Curve, Tag};
@@ -31,3 +33,4 @@ pub use lane::{ALPHA, Conversion, LEAST_WEIGHT, Lane, fill_rows, pack_rgb};
 pub use pixels::{Channels, Depth, Pixels, Samples};
 pub use seams::seams;
 pub use shrink::{Rows, shrink};
+pub use stored::{halved, stored_row};

@@ -211,14 +211,20 @@ impl Pixels {
         self.channels.is_grey() || *self.looks_grey.get_or_init(scan)
     }
 
+    /// An image with the same channels. The samples must fill it.
+    pub(crate) fn with_samples(&self, size: Size, samples: Samples) -> Self {
+        Self { size, channels: self.channels, samples, looks_grey: OnceLock::new() }
+    }
+
     /// The image as it is meant to be seen.
     pub(crate) fn upright(self, orientation: Orientation) -> Self {
-        if orientation == Orientation::NoTransforms {
-            return self;
-        }
+        if orientation == Orientation::NoTransforms { self } else { self.turned(orientation) }
+    }
+
+    pub(crate) fn turned(&self, orientation: Orientation) -> Self {
         let (turn, count) = (Turn::of(orientation), self.channels.count());
         let samples = with_samples!(&self.samples, |samples| turn.apply(samples, self.size, count).into());
-        Self { size: turn.size(self.size), samples, ..self }
+        self.with_samples(turn.size(self.size), samples)
     }
 }
 

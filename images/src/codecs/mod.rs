@@ -1,7 +1,7 @@
 //! Tells the formats apart by their first bytes, whatever a file is called, and reads each.
 //!
-//! TGA, WebP and HDR are read through `image`. For the others it hides what is needed here, so they go straight to
-//! the crates that it wraps: PNG's colour chunks, a JPEG decoder that refuses a file which is cut short, and the grey
+//! TGA, WebP, BMP, GIF and HDR are read through `image`. For the others it hides what is needed here, so they go straight
+//! to the crates that it wraps: PNG's colour chunks, a JPEG decoder that refuses a file which is cut short, and the grey
 //! floats of TIFF and EXR, in which heights come.
 
 mod exr;
@@ -62,13 +62,13 @@ fn open(file: &mut dyn Stream) -> Result<Opened<'_>, ImageError> {
         [0x76, 0x2f, 0x31, 0x01, ..] => exr::open(file),
         [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] => plain::open_webp(file),
         [b'#', b'?', ..] => plain::open_hdr(file),
+        [b'G', b'I', b'F', b'8', ..] => plain::open_gif(file),
+        [b'B', b'M', ..] => plain::open_bmp(file),
         // A TGA has no mark of its own. These are its kinds of palette and of image.
         [_, 0 | 1, 1..=3 | 9..=11, ..] => plain::open_tga(file),
         [] => other("empty"),
         _ if start.starts_with(b"version https://git-lfs") => other("a Git LFS pointer, so run `git lfs pull`"),
         [b'<', ..] | [0xef, 0xbb, 0xbf, b'<', ..] => other("SVG or other markup"),
-        [b'G', b'I', b'F', ..] => other("a GIF"),
-        [b'B', b'M', ..] => other("a BMP"),
         [b'8', b'B', b'P', b'S', ..] => other("a Photoshop document"),
         [b'D', b'D', b'S', ..] | [0xab, b'K', b'T', b'X', ..] => other("a DDS or KTX texture"),
         [_, _, _, _, b'f', b't', b'y', b'p', ..] => other("HEIF or AVIF"),

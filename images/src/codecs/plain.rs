@@ -1,8 +1,10 @@
-//! TGA, WebP and Radiance HDR, which the `image` crate reads whole.
+//! TGA, WebP, BMP, GIF and Radiance HDR, which the `image` crate reads whole.
 
 use std::io::SeekFrom;
 
 use image::ImageDecoder;
+use image::codecs::bmp::BmpDecoder;
+use image::codecs::gif::GifDecoder;
 use image::codecs::hdr::HdrDecoder;
 use image::codecs::tga::TgaDecoder;
 use image::codecs::webp::WebPDecoder;
@@ -18,6 +20,17 @@ const MOST_METADATA: u64 = 64 << 20;
 
 pub(super) fn open_tga(file: &mut dyn Stream) -> Result<Opened<'_>, ImageError> {
     open(TgaDecoder::new(file).map_err(refusal)?)
+}
+
+pub(super) fn open_bmp(file: &mut dyn Stream) -> Result<Opened<'_>, ImageError> {
+    open(BmpDecoder::new(file).map_err(refusal)?)
+}
+
+pub(super) fn open_gif(file: &mut dyn Stream) -> Result<Opened<'_>, ImageError> {
+    // A frame that does not span the image is decoded apart from it.
+    let mut opened = open(GifDecoder::new(file).map_err(refusal)?)?;
+    opened.header.scratch = 8;
+    Ok(opened)
 }
 
 pub(super) fn open_webp(file: &mut dyn Stream) -> Result<Opened<'_>, ImageError> {

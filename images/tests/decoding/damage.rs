@@ -50,7 +50,9 @@ fn what_is_no_image_is_named() {
     assert!(said(b"").starts_with("is empty"));
     assert!(said(b"version https://git-lfs.github.com/spec/v1\noid sha256:").contains("git lfs pull"));
     assert!(
-        said(b"<svg/>").contains("SVG") && said(b"GIF89a").contains("GIF") && said(b"hello").contains("not an image")
+        said(b"<svg/>").contains("SVG")
+            && said(b"8BPS").contains("Photoshop")
+            && said(b"hello").contains("not an image")
     );
 }
 
