@@ -21,7 +21,8 @@ pub(super) fn evaluate(plan: Plan, detail: Detail, max_ops: usize) -> Result<BTr
     let resources = Resources { backend: Backend::Interp, threads: Some(NonZeroUsize::MIN), ..Resources::default() };
     let layout = Layout::of_floats(plan.size)?;
     // The bake that it is for looks after the images.
-    let workload = Workload { images: Vec::new(), ..Workload::of_plan(plan, layout, detail, max_ops)? };
+    let workload =
+        Workload { images: Vec::new(), pictures: Vec::new(), ..Workload::of_plan(plan, layout, detail, max_ops)? };
     let bake = PreparedBake::new(&Baker::new(&resources)?, workload, max_ops, Instant::now())?;
     Ok(bake.planes()?.0)
 }

@@ -34,7 +34,7 @@ impl PreparedBake<'_> {
 
     /// What all its planes would take in a cache.
     pub fn plane_bytes(&self) -> u64 {
-        self.workload.plane_graph.all().iter().map(PlaneDefinition::bytes).sum()
+        self.workload.plane_graph.all().iter().filter(|plane| plane.within == 0).map(PlaneDefinition::bytes).sum()
     }
 }
 
@@ -49,6 +49,7 @@ pub(super) fn identity(workload: &Workload) -> Vec<u8> {
         relief,
         cut_flag,
         images: _,
+        pictures: _,
         constant_lanes: _,
         warnings: _,
         inspection: _,

@@ -4,6 +4,8 @@
 //! result, or the height under a normal map. Each has a position in its [`PreparedBake`], after the planes
 //! that it is made from.
 
+use matbake_graph::GraphError;
+
 use crate::api::prepared_bake::PreparedBake;
 use crate::error::BakeError;
 pub use crate::planning::plane_key::PlaneKey;
@@ -27,6 +29,10 @@ pub fn plane_closure(bake: &PreparedBake<'_>, wanted: &[usize]) -> Result<Vec<us
 /// Computes the `wanted` planes, and nothing outside their closure. They come back in the order asked.
 pub fn rasterise_wanted(mut bake: PreparedBake<'_>, wanted: &[usize]) -> Result<(Vec<Plane>, Report), BakeError> {
     check_positions(&bake, wanted)?;
+    if let Some(&position) = wanted.iter().find(|&&position| bake.workload.plane_graph[position].within != 0) {
+        let reason = "it lies in the body of an iteration, so it has other texels in each round";
+        return Err(GraphError::new(format!("planes[{position}]"), reason).into());
+    }
     let held = bake.run(Goal::Planes(wanted), None, 0)?;
     Ok((wanted.iter().map(|position| held.planes[position].clone()).collect(), bake.report))
 }

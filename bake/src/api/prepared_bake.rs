@@ -291,7 +291,7 @@ impl<'a> PreparedBake<'a> {
         memory: u64,
     ) -> Result<HostPlanes, BakeError> {
         let held = self.run_and_inspect(left, maps, memory);
-        self.runtime.keep_decoded(&self.workload.images);
+        self.runtime.keep_decoded(&self.workload.pictures);
         held
     }
 

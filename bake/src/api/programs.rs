@@ -9,13 +9,13 @@ use crate::options::Options;
 use crate::planning::schedule::DraftSchedule;
 use crate::planning::workload::Workload;
 
-/// The programs that bake `graph`, in order. There is one, unless a plane is made on the host.
+/// The programs that bake `graph`, in order. There is one, unless a plane is made on the host or iterated.
+/// Those of an iteration's body are given once.
 pub fn programs(graph: &Graph, options: &Options) -> Result<Vec<Verified>, BakeError> {
-    let mut schedule =
-        DraftSchedule::whole(&mut Workload::new(graph, options, &for_review(options.max_ops))?, options.max_ops)?
-            .finished()?;
+    let mut workload = Workload::new(graph, options, &for_review(options.max_ops))?;
+    let mut schedule = DraftSchedule::whole(&mut workload, options.max_ops)?.finished()?;
     schedule.share_work()?;
-    Ok(schedule.programs())
+    Ok(schedule.runs(&workload.plane_graph).into_iter().map(|(program, _)| program).collect())
 }
 
 /// The last of the [`programs`]. Each map is an output of its name, with its first channel in the

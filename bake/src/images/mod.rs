@@ -19,13 +19,16 @@
 //! | `levels` | chooses the sizes that an image is read at |
 //! | `sampling` | the filters, as terms |
 //! | `texels` | computes the planes |
+//! | `stored` | computes those of a front end that does its own sampling |
 
 mod derivatives;
 mod levels;
 mod rewrite;
 mod sampling;
+mod stored;
 mod texels;
 
 pub(crate) use self::rewrite::ImageReads;
 pub(crate) use self::sampling::Detail;
+pub(crate) use self::stored::MipChain;
 pub(crate) use self::texels::Texels;

@@ -1,11 +1,12 @@
 //! The planes that the host makes of an image.
 
 use matbake_graph::GraphError;
-use matbake_graph::plan::Picture;
-use matbake_images::{Conversion, Lane, Pixels, Rows, fill_rows, pack_rgb, shrink};
+use matbake_graph::plan::{MipLevels, Picture, StoredPart, StoredPlane};
+use matbake_images::{Conversion, Lane, Rows, fill_rows, pack_rgb, shrink};
 use matbake_ir::{Parallelism, Size};
 
 use super::levels::{Atlas, Levels};
+use super::stored::MipChain;
 
 /// One plane of one lane, made from an image.
 #[derive(Clone, Debug)]
@@ -20,6 +21,8 @@ pub(crate) struct Texels {
 pub(super) enum View {
     /// The codes of an 8-bit colour, packed into one float.
     Packed,
+    /// A part of the texels as the file stores them.
+    Stored(MipLevels, StoredPart),
     /// One lane in linear light.
     Lane { lane: usize, conversion: Conversion, is_weighted: bool, sizes: Sizes },
 }
@@ -33,9 +36,14 @@ pub(super) enum Sizes {
 }
 
 impl Texels {
+    pub fn stored(plane: &StoredPlane) -> Self {
+        Self { picture: plane.picture.clone(), path: plane.path.clone(), view: View::Stored(plane.levels, plane.part) }
+    }
+
     pub fn size(&self) -> Size {
         match &self.view {
             View::Packed => self.picture.size(),
+            View::Stored(levels, _) => levels.layout(self.picture.stored_size()).0,
             View::Lane { sizes: Sizes::Picked(size) | Sizes::Shrunk(Levels::One(size), _), .. } => *size,
             View::Lane { sizes: Sizes::Shrunk(Levels::Atlas(atlas), _), .. } => atlas.size,
         }
@@ -50,7 +58,12 @@ impl Texels {
         GraphError::new(&self.path, reason)
     }
 
-    /// The most bytes that computing it holds on so many threads, beside the result.
+    /// The bytes of the mip chain that it is filled from.
+    pub fn chain_memory(&self) -> u64 {
+        if let View::Stored(levels, _) = self.view { MipChain::memory(&self.picture, levels) } else { 0 }
+    }
+
+    /// The most bytes that computing it holds on so many threads, beside the result and the chain.
     pub fn working_memory(&self, threads: usize) -> u64 {
         let levels = match &self.view {
             View::Lane { sizes: Sizes::Shrunk(Levels::Atlas(atlas), _), .. } => &atlas.levels[..],
@@ -63,12 +76,16 @@ impl Texels {
     }
 
     /// The bits of its floats.
-    pub fn compute(&self, pixels: &Pixels, parallelism: Parallelism) -> Vec<u32> {
+    pub fn compute(&self, chain: &mut MipChain<'_>, parallelism: Parallelism) -> Vec<u32> {
+        let pixels = chain.upright();
         let (image, size) = (pixels.size(), self.size());
         let mut bits = vec![0; size.texels()];
         let (out, width): (&mut [f32], _) = (bytemuck::cast_slice_mut(&mut bits), size.width as usize);
         let View::Lane { lane, conversion, is_weighted, sizes } = &self.view else {
-            fill_rows(out, width, parallelism, |y, row| pack_rgb(pixels, y, row));
+            match self.view {
+                View::Stored(levels, part) => chain.fill(levels, part, out, parallelism),
+                _ => fill_rows(out, width, parallelism, |y, row| pack_rgb(pixels, y, row)),
+            }
             return bits;
         };
         let lane = Lane::new(pixels, conversion, *lane, *is_weighted);

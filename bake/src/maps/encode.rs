@@ -82,6 +82,7 @@ pub(crate) fn words<'b>(
             (_, false) if texel.is_signed || source.kind == Kind::Signed => {
                 signed_code(pass, value / source.signed_limit(), texel)
             }
+            (8, _) if map.is_truncated => truncated(value),
             (8, _) if is_srgb && map.is_dithered && ports.varies(*source) => code(value, 255.0, dither(place)),
             (8, _) => value.to_unorm8(),
             (_, false) => code(value, 65535.0, pass.float(0.5)),
@@ -102,7 +103,8 @@ pub(crate) fn is_opaque(map: &Map, ports: &Ports<'_>) -> bool {
     let (least, greatest) = ports.value(alpha).bounds();
     let is_stored_as_it_is = matches!(alpha.kind, Kind::Opacity | Kind::Share | Kind::Constant)
         || (alpha.kind == Kind::Data && alpha.range.is_none());
-    is_stored_as_it_is && if alpha.inverted { greatest <= SLACK } else { least >= 1.0 - SLACK }
+    let slack = if map.is_truncated { 0.0 } else { SLACK };
+    is_stored_as_it_is && if alpha.inverted { greatest <= slack } else { least >= 1.0 - slack }
 }
 
 /// The linear light of a value in the sRGB encoding.
@@ -115,6 +117,13 @@ pub(crate) fn linear<'b>(pass: &'b PassBuilder, encoded: Float<'b>) -> Float<'b>
 /// the sum to round past `greatest`.
 fn code<'b>(x: Float<'b>, greatest: f32, offset: Float<'b>) -> Int<'b> {
     (x.clamp(0.0, 1.0) * greatest + offset).to_int()
+}
+
+/// ⌊255 · x⌋, with x limited to 0..=1 and rounded towards zero to a half float. The product is exact, and every subnormal half
+/// gives 0.
+fn truncated(x: Float<'_>) -> Int<'_> {
+    const HALF_PRECISION: u32 = u32::MAX << 13;
+    ((x.clamp(0.0, 1.0).to_bits() & HALF_PRECISION).as_float_bits().clamp(0.0, 1.0) * 255.0).to_int()
 }
 
 /// The code of x, which is limited to −1..=1. Both signs have as many codes and round alike, so 0 is exact.

@@ -3,13 +3,14 @@
 use std::ops::Index;
 use std::sync::Arc;
 
-use matbake_graph::plan::{Filter, PlanePlan, RegionFill, Scatter, Source, Splat, Tiling};
+use matbake_graph::plan::{Filter, Iteration, PlanePlan, RegionFill, Scatter, Source, Splat, Tiling};
 use matbake_ir::Size;
 use matbake_ir::expr::Expr;
 use rustc_hash::FxHashMap;
 
 use crate::error::BakeError;
 use crate::images::{ImageReads, Texels};
+use crate::planning::iteration::Rounds;
 use crate::planning::plane_key::PlaneKey;
 
 #[derive(Clone, Debug)]
@@ -24,6 +25,12 @@ pub(crate) enum Method {
     Regions(RegionFill),
     /// Filled on the host, from an image.
     Image(Box<Texels>),
+    /// The host runs the programs of its body again and again.
+    Iterated(Box<Rounds>),
+    /// Given in each round of an iteration at this depth. Equal bodies of two iterations share their definitions.
+    Previous(u32),
+    /// Likewise. It is of the iteration whose previous picture it reads.
+    Round,
 }
 
 #[derive(Debug)]
@@ -34,6 +41,8 @@ pub(crate) struct PlaneDefinition {
     pub method: Method,
     /// The positions of the planes that it is made from, all before its own.
     pub reads: Vec<usize>,
+    /// A bit for the depth of each iteration in whose body it lies. With none it has one value for the whole bake.
+    pub within: u64,
     pub key: PlaneKey,
 }
 
@@ -42,9 +51,13 @@ impl PlaneDefinition {
         4 * self.size.texels() as u64 * self.lanes as u64
     }
 
-    /// Whether the host draws it from other planes, between programs.
+    /// Whether the host draws or iterates it from other planes, between programs.
     pub fn is_drawn(&self) -> bool {
-        matches!(self.method, Method::Strands(_) | Method::Regions(_))
+        matches!(self.method, Method::Strands(_) | Method::Regions(_) | Method::Iterated(_))
+    }
+
+    pub fn rounds(&self) -> Option<&Rounds> {
+        if let Method::Iterated(rounds) = &self.method { Some(rounds) } else { None }
     }
 
     pub fn fill(&self) -> Option<RegionFill> {
@@ -90,6 +103,20 @@ impl PlaneGraph {
             let layout = (plane.size, plane.lanes, plane.tiling);
             let position = match &plane.source {
                 Source::Image(_) => continue,
+                Source::Stored(stored) => {
+                    plane_graph.add(layout, Method::Image(Box::new(Texels::stored(stored))), Vec::new())
+                }
+                &Source::Previous(depth) => plane_graph.add(layout, Method::Previous(depth), Vec::new()),
+                &Source::Round(previous) => {
+                    let reads = vec![plane_graph.of_plan(previous)?];
+                    plane_graph.add(layout, Method::Round, reads)
+                }
+                Source::Iterated(Iteration { first, previous, next, rounds, threshold, .. }) => {
+                    let [first, previous, next] = [first, previous, next].map(|&plane| plane_graph.of_plan(plane));
+                    let (rounds, reads) =
+                        Rounds::new(&plane_graph, [first?, previous?, next?], rounds.clone(), *threshold);
+                    plane_graph.add(layout, Method::Iterated(Box::new(rounds)), reads)
+                }
                 Source::Expr(expr) => {
                     let expr = plane_graph.read_images(expr.clone(), plane.size, images)?;
                     let (expr, reads) = plane_graph.localise(expr.canonical())?;
@@ -138,15 +165,24 @@ impl PlaneGraph {
             Method::Filter(filter) => format!("{size} {lanes} filter {filter:?}"),
             Method::Regions(fill) => format!("{size} {lanes} regions {fill:?}"),
             Method::Image(texels) => format!("{size} {lanes} image {}", texels.key()?),
+            Method::Iterated(rounds) => format!("{size} {lanes} rounds {:?} {:?}", rounds.numbers, rounds.threshold),
+            Method::Previous(depth) => format!("{size} {lanes} previous {depth}"),
+            Method::Round => format!("{size} {lanes} round"),
             Method::Strands(splat) => {
                 let Splat { scatter: Scatter { layer, inputs, path: _ }, output, repeat_metres } = &**splat;
                 format!("{size} {lanes} strands {layer:?} {inputs:?} {output:?} {repeat_metres:?}")
             }
         };
         let text = if tiling.is_both() { text } else { format!("tiling {tiling} {text}") };
-        Ok(*self.known.entry((text.into(), reads.clone())).or_insert_with_key(|(text, _)| {
-            let key = PlaneKey::new(text.clone(), reads.iter().map(|&read| self.list[read].key.clone()).collect());
-            self.list.push(PlaneDefinition { size, lanes, tiling, method, reads, key });
+        let (named, own_depth) = match &method {
+            Method::Iterated(rounds) => (vec![reads[0], rounds.previous, rounds.next], 0),
+            Method::Previous(depth) => (Vec::new(), 1 << depth),
+            _ => (reads.clone(), 0),
+        };
+        let within = reads.iter().fold(own_depth, |within, &read| within | self.list[read].within);
+        Ok(*self.known.entry((text.into(), named)).or_insert_with_key(|(text, named)| {
+            let key = PlaneKey::new(text.clone(), named.iter().map(|&read| self.list[read].key.clone()).collect());
+            self.list.push(PlaneDefinition { size, lanes, tiling, method, reads, within, key });
             self.list.len() - 1
         }))
     }

@@ -1,6 +1,6 @@
 //! A graph, checked against the options and lowered.
 
-use matbake_graph::plan::{ImagePlane, Plan, Source};
+use matbake_graph::plan::{ImagePlane, Picture, Plan, Source};
 use matbake_graph::{Evaluate, Graph, Request};
 use matbake_ir::Size;
 use matbake_ir::expr::Expr;
@@ -28,6 +28,8 @@ pub(crate) struct Workload {
     pub relief: Option<(usize, f32)>,
     /// The images of its plan. Their planes are in the graph, but they are not.
     pub images: Vec<ImagePlane>,
+    /// The pictures of those, and of its planes of stored texels.
+    pub pictures: Vec<Picture>,
     /// The lanes of colours that filters leave constant. Scheduling the whole bake finds them.
     pub constant_lanes: Vec<ConstantLane>,
     pub cut_flag: bool,
@@ -93,7 +95,13 @@ impl Workload {
         });
         let warnings = warnings.iter().map(ToString::to_string).chain(layout.warnings.clone()).collect();
         let image = |source| if let Source::Image(image) = source { Some(*image) } else { None };
+        let pictures = planes.iter().filter_map(|plane| match &plane.source {
+            Source::Image(image) => Some(image.picture.clone()),
+            Source::Stored(stored) => Some(stored.picture.clone()),
+            _ => None,
+        });
         Ok(Self {
+            pictures: pictures.collect(),
             images: planes.into_iter().filter_map(|plane| image(plane.source)).collect(),
             size,
             layout,

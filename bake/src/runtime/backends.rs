@@ -98,6 +98,9 @@ impl fmt::Debug for CustomBackend {
     }
 }
 
+/// Programs, each with the most times that it runs.
+type Runs<'a> = &'a [(Verified, u64)];
+
 /// The backends of one [`Baker`](crate::Baker).
 #[derive(Debug)]
 pub(crate) struct Backends {
@@ -105,7 +108,7 @@ pub(crate) struct Backends {
     adapter: Option<String>,
     custom: Option<CustomBackend>,
     /// Whether `Auto` tries the GPU before this backend, for these programs on this many threads.
-    pub gpu_pays: fn(Backend, &[Verified], usize) -> bool,
+    pub gpu_pays: fn(Backend, Runs<'_>, usize) -> bool,
     #[cfg(feature = "gpu")]
     pub gpu: crate::runtime::gpu::LazyGpu,
 }
@@ -123,7 +126,7 @@ impl Backends {
     }
 
     /// The backends to try, best first.
-    pub fn candidates(&self, programs: &[Verified], threads: usize) -> Vec<Candidate> {
+    pub fn candidates(&self, programs: Runs<'_>, threads: usize) -> Vec<Candidate> {
         if let Some(custom) = &self.custom {
             return vec![Candidate::Custom(custom.clone())];
         }
@@ -134,7 +137,7 @@ impl Backends {
         self.built_in(programs, threads).into_iter().map(candidate).collect()
     }
 
-    fn built_in(&self, programs: &[Verified], threads: usize) -> Vec<Backend> {
+    fn built_in(&self, programs: Runs<'_>, threads: usize) -> Vec<Backend> {
         if self.asked != Backend::Auto {
             return vec![self.asked];
         }

@@ -14,6 +14,10 @@ struct Costs {
     run_op: f64,
 }
 
+/// Guesses at the seconds that waiting for a GPU takes, and that a word takes to come from it and go back.
+const GPU_WAIT: f64 = 0.3e-3;
+const GPU_WORD_BOTH_WAYS: f64 = 2e-9;
+
 /// The processor's are for one thread, and rounded from the `targets` benchmark. The GPU's are
 /// guesses that lean towards the processor.
 fn costs(backend: Backend) -> Costs {
@@ -33,24 +37,30 @@ pub(crate) fn runs_per_texel(kernel: &Kernel) -> impl Iterator<Item = u64> {
 }
 
 /// Every op at every texel, in rows of whole blocks.
-fn plain_work(program: &Verified) -> Vec<f64> {
+pub(super) fn plain_work(program: &Verified) -> Vec<f64> {
     let texels =
         |kernel: &Kernel| (kernel.size.width as usize).next_multiple_of(LANES) as f64 * f64::from(kernel.size.height);
     program.kernels().iter().map(|kernel| runs_per_texel(kernel).sum::<u64>() as f64 * texels(kernel)).collect()
 }
 
-/// The time to compile and run, where `work` gives the ops that each pass of a program runs.
-fn seconds(backend: Backend, programs: &[Verified], threads: usize, work: fn(&Verified) -> Vec<f64>) -> f64 {
+/// The time to compile each program and run it so many times, where `work` gives the ops that each pass of a program runs.
+fn seconds(backend: Backend, programs: &[(Verified, u64)], threads: usize, work: fn(&Verified) -> Vec<f64>) -> f64 {
     let costs = costs(backend);
-    let passes = programs.iter().flat_map(|program| program.kernels().iter().zip(work(program)));
-    passes.fold(costs.start, |sum, (kernel, work)| {
+    let passes = programs.iter().flat_map(|(program, runs)| {
+        program.kernels().iter().zip(work(program)).map(move |(kernel, work)| (kernel, work, *runs as f64))
+    });
+    passes.fold(costs.start, |sum, (kernel, work, runs)| {
+        // Between the rounds of an iteration, a GPU's planes come back to the host.
+        let stored = (kernel.size.texels() * kernel.outputs.len()) as f64;
+        let round_trip = if backend == Backend::Gpu { GPU_WAIT + stored * GPU_WORD_BOTH_WAYS } else { 0.0 };
         let workers = if backend == Backend::Gpu { 1 } else { threads.min(kernel.size.bands() as usize) };
-        sum + costs.compile_pass + kernel.steps.len() as f64 * costs.compile_op + work * costs.run_op / workers as f64
+        let running = runs * work * costs.run_op / workers as f64 + (runs - 1.0) * round_trip;
+        sum + costs.compile_pass + kernel.steps.len() as f64 * costs.compile_op + running
     })
 }
 
 /// Whether a generator beats the interpreter. Where that is close, hoisting changes too little to plan for.
-pub(crate) fn compiling_pays(generator: Backend, programs: &[Verified], threads: usize) -> bool {
+pub(crate) fn compiling_pays(generator: Backend, programs: &[(Verified, u64)], threads: usize) -> bool {
     seconds(generator, programs, threads, plain_work) < seconds(Backend::Interp, programs, threads, plain_work)
 }
 
@@ -64,12 +74,12 @@ pub(crate) fn parameters_pay(backend: Backend, template: &Verified, folded: &Ver
     };
     let Costs { start, compile_pass, compile_op, .. } = costs(backend);
     let compiling = template.kernels().len() as f64 * compile_pass + template.program().ops() as f64 * compile_op;
-    let total = |program: &Verified| seconds(backend, std::slice::from_ref(program), threads, work) - start;
+    let total = |program: &Verified| seconds(backend, &[(program.clone(), 1)], threads, work) - start;
     total(template) - compiling < total(folded)
 }
 
 /// Whether the GPU beats `rival`, the best of the processor's backends.
-pub(crate) fn gpu_pays(rival: Backend, programs: &[Verified], threads: usize) -> bool {
+pub(crate) fn gpu_pays(rival: Backend, programs: &[(Verified, u64)], threads: usize) -> bool {
     let beats = |work| seconds(Backend::Gpu, programs, 1, plain_work) < seconds(rival, programs, threads, work);
     // The first test is cheap, and spares most bakes the planning that the second needs.
     #[cfg(feature = "jit")]

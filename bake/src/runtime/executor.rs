@@ -11,6 +11,7 @@ use web_time::Instant;
 use super::Runtime;
 use super::backends::{Backend, Candidate, widest_generator};
 use super::cache::BakeCache;
+use super::iteration::{CompiledIteration, RoundContext};
 use super::loading::Loading;
 use super::plane::Plane;
 use super::progress::{Progress, ProgressMeter};
@@ -19,6 +20,7 @@ use super::reuse::kernels::Compiler;
 use super::reuse::values::{self, NewValues};
 use super::spot_check::SpotCheck;
 use super::stage_sink::{Consumers, Delivered, StageSink};
+use super::whole_outputs::WholeOutputs;
 use crate::error::{BakeError, shortage};
 use crate::host::Workers;
 use crate::maps::inspection::Edges;
@@ -65,9 +67,9 @@ pub(crate) fn run(
     let start = Instant::now();
     let unshared = schedule.share_work()?;
     report.timings.lower += start.elapsed();
-    let candidates = runtime.backends.candidates(&schedule.programs(), runtime.threads.count());
+    let candidates = runtime.backends.candidates(&schedule.runs(&workload.plane_graph), runtime.threads.count());
     let Schedule { stages, last_pass, .. } = schedule;
-    let meter = ProgressMeter::new(&stages, |stage| result_bytes(workload, stage), context.progress);
+    let meter = ProgressMeter::new(&stages, &workload.plane_graph, context.progress);
     let generator = candidates.first().and_then(|backend| runtime.backends.for_mips(backend));
     let postprocess = maps
         .map(|sink| PostProcessor::new(&workload.layout, &last_pass.postprocess, sink, generator.as_deref()))
@@ -144,6 +146,7 @@ enum Priority {
 enum Ready<'a> {
     Program(Arc<dyn Executable>, &'a Verified, &'a [Output]),
     Host,
+    Iteration(CompiledIteration<'a>),
 }
 
 struct Executor<'a> {
@@ -183,8 +186,8 @@ impl<'a> Executor<'a> {
         let ready = ready.map_err(|error| failure(backend, error))?;
         let peak = self.peak_memory(stages, &ready);
         self.context.runtime.check_memory(peak)?;
-        let (runtime, images) = (self.context.runtime, &self.context.workload.images);
-        runtime.decoded.trim(runtime.max_memory - peak, |id| images.iter().any(|image| image.picture.id() == id));
+        let (runtime, pictures) = (self.context.runtime, &self.context.workload.pictures);
+        runtime.decoded.trim(runtime.max_memory - peak, |id| pictures.iter().any(|picture| picture.id() == id));
         self.context.before_allocating.inspect(|callback| callback(peak));
         let is_checked = self.context.spot_checks && !matches!(backend, Candidate::Processor(_));
 
@@ -195,6 +198,7 @@ impl<'a> Executor<'a> {
                     Some(loading) => self.load(stage, &loading)?,
                     None => self.draw(stage)?,
                 },
+                Ready::Iteration(iteration) => self.iterate(stage, &iteration, backend, is_checked)?,
                 Ready::Program(executable, program, outputs) => {
                     let stage_sink =
                         self.interrupted.take().unwrap_or_else(|| StageSink::new(self.to, self.next, program, outputs));
@@ -203,7 +207,7 @@ impl<'a> Executor<'a> {
                         self.interrupted = Some(stage_sink);
                         return Err(self.to.maps.and_then(PostProcessor::failure).unwrap_or(failure(backend, error)));
                     }
-                    spot_check.map_or(Ok(()), |spot_check| self.spot_check(stage, program, &spot_check))?;
+                    spot_check.map_or(Ok(()), |check| self.spot_check(&self.inputs(stage), program, &check))?;
                     self.collect(stage, stage_sink.finish());
                     self.context.cache.inspect(|cache| new_values.move_to(cache));
                 }
@@ -248,14 +252,18 @@ impl<'a> Executor<'a> {
         priority: Priority,
         new_values: &NewValues,
     ) -> Result<Ready<'a>, BackendError> {
-        let RunContext { runtime, cache, .. } = self.context;
-        let (program, outputs) = match &stage.work {
-            Work::Host => return Ok(Ready::Host),
-            Work::Program(program, outputs) => (program, outputs),
-        };
+        let RunContext { runtime, cache, workload, .. } = self.context;
         // Even for a cached kernel: a backend that this baker cannot open is an error.
         let (opened, compiled) = (runtime.backends.open(backend)?, &mut self.report.programs_compiled);
         let mut compiler = Compiler { candidate: backend, backend: opened, threads: &runtime.threads, cache, compiled };
+        let (program, outputs) = match &stage.work {
+            Work::Program(program, outputs) => (program, outputs),
+            Work::Host => return Ok(Ready::Host),
+            Work::Iteration(body) => {
+                let iteration = CompiledIteration::new(&workload.plane_graph, stage.results[0], body, &mut compiler);
+                return iteration.map(Ready::Iteration);
+            }
+        };
         let executable = match (cache, &stage.numbered, priority) {
             (Some(cache), Some(numbered), Priority::Time) => {
                 values::compile(&mut compiler, cache, (program, outputs), numbered, new_values)?
@@ -268,8 +276,11 @@ impl<'a> Executor<'a> {
 
     fn peak_memory(&self, stages: &[Stage], ready: &[Ready<'_>]) -> u64 {
         let RunContext { runtime, workload, maps_memory, .. } = self.context;
-        let resident =
-            |ready: &Ready<'_>| if let Ready::Program(code, ..) = ready { code.resident_memory() } else { 0 };
+        let resident = |ready: &Ready<'_>| match ready {
+            Ready::Program(code, ..) => code.resident_memory(),
+            Ready::Iteration(iteration) => iteration.resident_memory(),
+            Ready::Host => 0,
+        };
         let mut held =
             self.held.planes.values().map(Plane::bytes).sum::<u64>() + ready.iter().map(resident).sum::<u64>();
         let mut peak = held;
@@ -280,6 +291,7 @@ impl<'a> Executor<'a> {
                     held += loading.pixel_bytes();
                     loading.working_memory(runtime.threads.count())
                 }
+                Ready::Iteration(iteration) => iteration.peak_memory(runtime.threads.count()),
                 Ready::Host => {
                     let layer = &workload.plane_graph[stage.results[0]];
                     let scratch = match layer.splat() {
@@ -326,13 +338,13 @@ impl<'a> Executor<'a> {
     }
 
     /// No other backend can mend a difference, since the bands have been delivered.
-    fn spot_check(&self, stage: &Stage, program: &Verified, spot_check: &SpotCheck<'_>) -> Result<(), BakeError> {
+    fn spot_check(&self, inputs: &[&[u32]], program: &Verified, spot_check: &SpotCheck<'_>) -> Result<(), BakeError> {
         let (runtime, name) = (self.context.runtime, &self.report.backend);
         let compare = |backend| {
             spot_check.compare(
                 &*runtime.backends.open(&Candidate::Processor(backend))?,
                 program,
-                &self.inputs(stage),
+                inputs,
                 runtime.threads.parallelism(),
             )
         };
@@ -343,6 +355,33 @@ impl<'a> Executor<'a> {
             }
             Err(error) => Err(BakeError::Internal(format!("the {name} backend could not be checked: {error}"))),
         }
+    }
+
+    /// Only the first round is spot-checked.
+    fn iterate(
+        &mut self,
+        stage: &Stage,
+        iteration: &CompiledIteration<'_>,
+        backend: &Candidate,
+        is_checked: bool,
+    ) -> Result<(), BakeError> {
+        let (meter, parallelism, start) = (self.to.meter, self.context.runtime.threads.parallelism(), Instant::now());
+        let run_program =
+            |code: &dyn Executable, program: &Verified, inputs: &[&[u32]], sink: &WholeOutputs<'_>, is_first| {
+                if !(is_checked && is_first) {
+                    return code.run(inputs, sink, parallelism);
+                }
+                let spot_check = SpotCheck::new(program, sink);
+                code.run(inputs, &spot_check, parallelism)?;
+                self.spot_check(inputs, program, &spot_check).map_err(|error| BackendError::Failed(error.to_string()))
+            };
+        let context = RoundContext { meter, stage: self.next, parallelism, run_program: &run_program };
+        let picture = iteration.run(&self.held.planes, context);
+        self.report.timings.run += start.elapsed();
+        self.hold_plane(stage.results[0], picture.map_err(|error| failure(backend, error))?);
+        // It may have ended early.
+        meter.advance(self.next, 0, u64::MAX);
+        if meter.is_cancelled() { Err(BakeError::Cancelled) } else { Ok(()) }
     }
 
     fn load(&mut self, stage: &Stage, loading: &Loading<'_>) -> Result<(), BakeError> {
@@ -398,10 +437,12 @@ impl<'a> Executor<'a> {
     }
 
     fn hold(&mut self, position: usize, lanes: Vec<Vec<u32>>) {
-        let definition = &self.context.workload.plane_graph[position];
-        let plane = Plane::new(definition.size, lanes);
+        self.hold_plane(position, Plane::new(self.context.workload.plane_graph[position].size, lanes));
+    }
+
+    fn hold_plane(&mut self, position: usize, plane: Plane) {
         if let Some(cache) = self.context.cache {
-            cache.keep_plane(&definition.key, &plane);
+            cache.keep_plane(&self.context.workload.plane_graph[position].key, &plane);
         }
         self.held.planes.insert(position, plane);
     }

@@ -13,7 +13,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::cache::BakeCache;
 use super::plane::Plane;
 use crate::error::{BakeError, shortage};
-use crate::images::Texels;
+use crate::images::{MipChain, Texels};
 use crate::planning::plane_key::PlaneKey;
 
 pub(super) struct Loading<'a> {
@@ -41,9 +41,10 @@ impl<'a> Loading<'a> {
         let mut decoders = Vec::from_iter(self.images.iter().map(|texels| texels.picture.decoding_bytes()[1]));
         decoders.sort_unstable();
         let filling = self.planes.iter().map(|texels| texels.working_memory(threads)).max().unwrap_or(0);
+        let chain = self.planes.iter().map(|texels| texels.chain_memory()).max().unwrap_or(0);
         let planes: u64 = self.planes.iter().map(|texels| 4 * texels.size().texels() as u64).sum();
         let helpers = self.images.iter().map(|texels| texels.picture.bytes_for_a_thread()).max().unwrap_or(0);
-        (filling + planes).max(decoders.iter().rev().take(threads).sum::<u64>() + helpers * threads as u64)
+        (filling + chain + planes).max(decoders.iter().rev().take(threads).sum::<u64>() + helpers * threads as u64)
     }
 
     /// The error for a bake that needs this much, if it would have fitted without its images. It names the largest.
@@ -68,8 +69,19 @@ impl<'a> Loading<'a> {
         // These are held, since another bake may have their images released.
         let decoded: FxHashMap<_, _> =
             parallelism.map(&self.images, decode).into_iter().collect::<Result<_, BakeError>>()?;
-        let fill = |texels: &&Texels| go_on().map(|()| texels.compute(&decoded[&texels.picture.id()], parallelism));
-        self.planes.iter().map(fill).collect()
+        // An image's planes are filled together, so that they share one mip chain and no two chains are held at once.
+        let mut order = Vec::from_iter(self.planes.iter().enumerate());
+        order.sort_by_key(|(_, texels)| texels.picture.id());
+        let mut planes = vec![Vec::new(); order.len()];
+        for of_image in order.chunk_by(|a, b| a.1.picture.id() == b.1.picture.id()) {
+            let picture = &of_image[0].1.picture;
+            let mut chain = MipChain::new(picture, &decoded[&picture.id()]);
+            for &(number, texels) in of_image {
+                go_on()?;
+                planes[number] = texels.compute(&mut chain, parallelism);
+            }
+        }
+        Ok(planes)
     }
 }
 

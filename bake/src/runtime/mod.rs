@@ -3,7 +3,7 @@
 //! A [`Runtime`] has the [`threads`] and [`backends`] that outlast a bake. The [`executor`] compiles
 //! a schedule's stages, checks their memory, and runs each into a [`stage_sink`], which hands every
 //! band to whatever wants it: the maps, a [`plane`] on the host, or the [`report`]'s [`statistics`].
-//! Images are decoded by [`loading`], before any program.
+//! Images are decoded by [`loading`], before any program, and an [`iteration`] runs the programs of its body round after round.
 //! With a [`cache`], [`reuse`] spares a bake what it has in common with earlier ones.
 
 pub mod backends;
@@ -13,6 +13,7 @@ pub mod estimate;
 pub mod executor;
 #[cfg(feature = "gpu")]
 pub mod gpu;
+mod iteration;
 pub mod loading;
 pub mod plane;
 pub mod progress;
@@ -23,8 +24,9 @@ mod spot_check;
 mod stage_sink;
 mod statistics;
 pub mod threads;
+mod whole_outputs;
 
-use matbake_graph::plan::ImagePlane;
+use matbake_graph::plan::Picture;
 
 use self::backends::Backends;
 use self::decoded::Decoded;
@@ -53,8 +55,8 @@ impl Runtime {
     }
 
     /// Notes that a bake of these images has ended. The pixels of the latest are kept, within a limit.
-    pub fn keep_decoded(&self, images: &[ImagePlane]) {
-        self.decoded.keep(images.iter().map(|image| &image.picture), self.max_memory);
+    pub fn keep_decoded(&self, pictures: &[Picture]) {
+        self.decoded.keep(pictures.iter(), self.max_memory);
     }
 
     pub fn check_memory(&self, needed: u64) -> Result<(), BakeError> {

@@ -6,6 +6,8 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use parking_lot::Mutex;
 
+use crate::planning::iteration::Rounds;
+use crate::planning::plane_graph::PlaneGraph;
 use crate::planning::schedule::{Stage, Work};
 use crate::runtime::estimate;
 
@@ -17,7 +19,7 @@ pub type Progress<'a> = &'a (dyn Fn(f64) -> ControlFlow<()> + Sync);
 /// A guess at the ops that a byte of a host step's plane is worth.
 const HOST_OPS_PER_BYTE: u64 = 100;
 
-/// A pass or a host step.
+/// A pass, a host step or an iteration.
 struct Task {
     units_left: u64,
     ops_per_unit: u64,
@@ -38,9 +40,17 @@ pub(super) struct ProgressMeter<'a> {
 }
 
 impl<'a> ProgressMeter<'a> {
-    pub fn new(stages: &[Stage], result_bytes: impl Fn(&Stage) -> u64, progress: Option<Progress<'a>>) -> Self {
+    pub fn new(stages: &[Stage], plane_graph: &PlaneGraph, progress: Option<Progress<'a>>) -> Self {
+        let result_bytes = |stage: &Stage| stage.results.iter().map(|&at| plane_graph[at].bytes()).sum::<u64>();
         let tasks = |stage: &Stage| match &stage.work {
             Work::Host => vec![Task { units_left: 1, ops_per_unit: HOST_OPS_PER_BYTE * result_bytes(stage) }],
+            Work::Iteration(_) => {
+                let rounds = plane_graph[stage.results[0]].rounds().map_or(1, Rounds::count);
+                let runs = stage.runs(plane_graph).into_iter();
+                let ops: f64 =
+                    runs.map(|(program, runs)| estimate::plain_work(&program).iter().sum::<f64>() * runs as f64).sum();
+                vec![Task { units_left: rounds, ops_per_unit: (ops / rounds as f64) as u64 + 1 }]
+            }
             Work::Program(program, _) => Vec::from_iter(program.kernels().iter().map(|kernel| {
                 let images = kernel.outputs.len().max(1) as u64;
                 let ops_per_unit = estimate::runs_per_texel(kernel).sum::<u64>().div_ceil(images);
@@ -52,7 +62,7 @@ impl<'a> ProgressMeter<'a> {
         Self { progress, all_ops, state: Mutex::new((0, tasks)), cancelled: AtomicBool::new(false) }
     }
 
-    /// Counts texels of a pass, once for each output, or a host step as 1. A pass that a second
+    /// Counts texels of a pass, once for each output, or a host step or a round as 1. A pass that a second
     /// backend repeats still counts once.
     pub fn advance(&self, stage: usize, pass: usize, units: u64) {
         let Some(progress) = self.progress else { return };

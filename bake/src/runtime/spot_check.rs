@@ -31,7 +31,7 @@ impl<'a> SpotCheck<'a> {
     ) -> Result<Option<String>, BackendError> {
         let bands = self.bands.iter().map(|&(index, _)| (index, OnceLock::new()));
         let expected = SpotCheck { onward: None, bands: bands.collect() };
-        reference.compile(program, parallelism)?.run(inputs, &expected, parallelism)?;
+        reference.compile(&program.for_backend(reference)?, parallelism)?.run(inputs, &expected, parallelism)?;
         let compared = program.outputs().iter().zip(self.bands.iter().zip(&expected.bands)).enumerate();
         let is_wanted = |output: usize| self.onward.is_none_or(|sink| sink.wants(output, self.bands[output].0));
         let mut compared = compared.filter_map(|(output, bands)| is_wanted(output).then_some(bands));

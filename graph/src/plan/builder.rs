@@ -1,12 +1,14 @@
 //! Builds a plan. Equal planes are shared, and unread ones dropped.
 
+use std::ops::RangeInclusive;
+
 use matbake_ir::Size;
 use matbake_ir::expr::{BuildError, Builder, Expr, Prim, Term};
 use rustc_hash::FxHashMap;
 
 use super::{
-    Address, Coordinates, Filter, ImagePlane, PLANE_SOURCES, Plan, PlanePlan, RegionFill, Relief, Request, Source,
-    Splat, Tiling,
+    Address, Coordinates, Filter, ImagePlane, Iteration, OpenIteration, PLANE_SOURCES, Plan, PlanePlan, RegionFill,
+    Relief, Request, Source, Splat, Tiling, visit_sampled,
 };
 
 /// What a pass over a plane costs at the least, in ops.
@@ -35,6 +37,8 @@ pub struct PlanBuilder<'b> {
     splats: Vec<usize>,
     /// The planes that are images, by their picture.
     images: FxHashMap<usize, Vec<usize>>,
+    /// The previous picture of each iteration that is open, from the outermost in.
+    open: Vec<usize>,
     roots: Vec<(String, Term<'b>)>,
     relief: Option<Relief>,
     error: Option<BuildError>,
@@ -56,6 +60,7 @@ impl<'b> PlanBuilder<'b> {
             filtered,
             splats,
             images,
+            open: Vec::new(),
             roots,
             relief,
             error,
@@ -133,14 +138,8 @@ impl<'b> PlanBuilder<'b> {
     /// light, and are not multiplied by the alpha. Wherever a term that reads them shrinks the image, it is averaged.
     pub fn image(&mut self, image: ImagePlane) -> [Term<'b>; 4] {
         let (address, size, id) = (image.address, image.picture.size(), image.picture.id());
-        let source = Source::Image(Box::new(image));
-        let known = self.images.get(&id).into_iter().flatten().copied().find(|&at| self.planes[at].source == source);
-        let plane = known.unwrap_or_else(|| {
-            let plane = self.add(size, PlanePlan::MAX_LANES, source);
-            self.planes[plane].tiling = Tiling::of_axes(address.map(|address| address == Address::Repeat));
-            self.images.entry(id).or_default().push(plane);
-            plane
-        });
+        let plane = self.of_picture(id, size, PlanePlan::MAX_LANES, Source::Image(Box::new(image)));
+        self.planes[plane].tiling = Tiling::of_axes(address.map(|address| address == Address::Repeat));
         let mut point = self.builder.uv();
         if address.contains(&Address::Mirror) {
             let mirrored = 1.0 - ((point * 0.5).fract() * 2.0 - 1.0).abs();
@@ -149,6 +148,47 @@ impl<'b> PlanBuilder<'b> {
             point = self.builder.vec2(u, v);
         }
         std::array::from_fn(|lane| point.apply(Prim::Sample(PlanePlan::lane_id(plane, lane), size)))
+    }
+
+    /// The plane that `source` makes of the picture with this id.
+    pub(super) fn of_picture(&mut self, id: usize, size: Size, lanes: usize, source: Source) -> usize {
+        let known = self.images.get(&id).into_iter().flatten().copied().find(|&at| self.planes[at].source == source);
+        known.unwrap_or_else(|| {
+            let plane = self.add(size, lanes, source);
+            self.images.entry(id).or_default().push(plane);
+            plane
+        })
+    }
+
+    /// Begins a plane that starts as the plane `first`, and is computed again in a round for each of these numbers.
+    ///
+    /// Make the next picture from [`OpenIteration::previous`], through any number of planes, and give it to
+    /// [`close_iteration`](Self::close_iteration). A plane that depends on the previous picture or on the round's number cannot
+    /// be read after that. Iterations nest, and are closed from the innermost out.
+    ///
+    /// All rounds have one size. Where the first few differ in size, write each of those as a plane of its own.
+    pub fn open_iteration(&mut self, first: usize, rounds: RangeInclusive<u32>) -> OpenIteration {
+        let (size, lanes) = self.layout_of(first).unwrap_or((self.size, 1));
+        let previous = self.add(size, lanes, Source::Previous(self.open.len() as u32));
+        self.open.push(previous);
+        OpenIteration { first, previous, round: self.add(Size::new(1, 1), 1, Source::Round(previous)), rounds }
+    }
+
+    /// The plane that holds an iteration's last picture, where the plane `next` is the picture after each round. That must
+    /// have the size and lanes of the first.
+    ///
+    /// With a `threshold`, it ends after a round in which no lane of any texel moved by that much.
+    pub fn close_iteration(&mut self, open: OpenIteration, next: usize, threshold: Option<f32>) -> usize {
+        let OpenIteration { first, previous, rounds, .. } = open;
+        if self.open.pop() != Some(previous) {
+            self.fail("iterations must be closed from the innermost out".into());
+        }
+        match self.layout_of(next) {
+            Some((size, lanes)) if !rounds.is_empty() => {
+                self.add(size, lanes, Source::Iterated(Iteration { first, previous, next, rounds, threshold }))
+            }
+            _ => first,
+        }
     }
 
     /// A plane of up to three lanes, read at the coordinate with bilinear filtering. It wraps where it tiles.
@@ -264,7 +304,7 @@ impl<'b> PlanBuilder<'b> {
         self.relief.iter().for_each(|relief| mark(&mut needed, relief.plane));
         for (position, plan) in self.planes.iter_mut().enumerate().rev() {
             if needed[position] {
-                visit_inputs(&mut plan.source, &mut |plane| mark(&mut needed[..position], *plane));
+                plan.source.visit_planes(&mut |plane| mark(&mut needed[..position], *plane));
             }
         }
         if !is_sound {
@@ -276,32 +316,9 @@ impl<'b> PlanBuilder<'b> {
         let renumber = &mut |plane: &mut usize| *plane = moved[*plane];
         let mut plans: Vec<PlanePlan> =
             self.planes.drain(..).zip(needed).filter_map(|(plan, kept)| kept.then_some(plan)).collect();
-        plans.iter_mut().for_each(|plan| visit_inputs(&mut plan.source, renumber));
+        plans.iter_mut().for_each(|plan| plan.source.visit_planes(renumber));
         visit_sampled(expr, renumber);
         self.relief.iter_mut().for_each(|relief| renumber(&mut relief.plane));
         Ok(plans)
-    }
-}
-
-fn visit_sampled(expr: &mut Expr, visit: &mut impl FnMut(&mut usize)) {
-    for id in expr.planes_mut() {
-        let (mut position, lane) = PlanePlan::of_lane_id(*id);
-        visit(&mut position);
-        *id = PlanePlan::lane_id(position, lane);
-    }
-}
-
-fn visit_inputs(source: &mut Source, visit: &mut impl FnMut(&mut usize)) {
-    match source {
-        Source::Expr(expr) => visit_sampled(expr, visit),
-        Source::Strands(splat) => splat.scatter.visit_planes(visit),
-        Source::Regions(mask, _) => visit(mask),
-        Source::Image(_) => {}
-        Source::Filter(input, filter) => {
-            visit(input);
-            if let Filter::Slope { guide, .. } = filter {
-                visit(guide);
-            }
-        }
     }
 }

@@ -1,9 +1,14 @@
 //! Checks a plan, since a front end may be anyone's, and a bake indexes by what the plan says.
 
+use matbake_ir::build::Routine;
 use matbake_ir::expr::{Expr, Prim};
+use matbake_ir::{Op, PlaneId, Size};
 use rustc_hash::FxHashMap;
 
-use super::{Declaration, Filter, Meaning, NODE, PLANE_SOURCES, Plan, PlanePlan, Request, Source};
+use super::iteration::Within;
+use super::{
+    Declaration, Filter, Iteration, MAX_OPEN_ITERATIONS, Meaning, NODE, PLANE_SOURCES, Plan, PlanePlan, Request, Source,
+};
 use crate::error::{GraphError, keyed, printable};
 use crate::option::OptionId;
 
@@ -19,9 +24,11 @@ impl Plan {
 
     /// Refuses a plan that is not well formed.
     pub fn check(&self) -> Result<(), GraphError> {
+        let mut within = Vec::with_capacity(self.planes.len());
         for (position, plane) in self.planes.iter().enumerate() {
             let refusal = |reason| GraphError::new(format!("plan.planes[{position}]"), reason);
             check_plane(plane, &self.planes[..position]).map_err(refusal)?;
+            within.push(iterations_around(&plane.source, &self.planes[..position], &within).map_err(refusal)?);
         }
         let refusal = |reason| GraphError::new("plan", reason);
         if !self.size.is_valid() || self.ports.len() != self.expr.roots().len() {
@@ -33,7 +40,9 @@ impl Plan {
                 return Err(refusal("a relief needs a plane of one lane and the plan's size, and a finite strength"));
             }
         }
-        check_samples(&self.expr, &self.planes).map_err(refusal)
+        check_reads(&self.expr, self.size, &self.planes).map_err(refusal)?;
+        let mut read = planes_read(&self.expr).chain(self.relief.map(|relief| relief.plane));
+        read.try_for_each(|position| within[position].check_is_outside()).map_err(refusal)
     }
 
     fn check_ports(&self, declaration: &Declaration, request: &Request<'_>) -> Result<(), GraphError> {
@@ -77,7 +86,7 @@ fn check_plane(plane: &PlanePlan, earlier: &[PlanePlan]) -> Result<(), &'static 
     };
     let lanes = match &plane.source {
         Source::Expr(expr) => {
-            check_samples(expr, earlier)?;
+            check_reads(expr, plane.size, earlier)?;
             expr.roots().iter().map(|&root| expr.shape(root).lanes()).sum()
         }
         Source::Filter(_, filter) if !filter.is_valid() => return Err("a setting of its filter is out of range"),
@@ -92,6 +101,26 @@ fn check_plane(plane: &PlanePlan, earlier: &[PlanePlan]) -> Result<(), &'static 
             return Err("an image's plane must have its size");
         }
         Source::Image(_) => PlanePlan::MAX_LANES,
+        Source::Stored(stored) if stored.fits(plane.size) => 1,
+        Source::Stored(_) => {
+            return Err("a plane of stored texels must have a channel of its image, and its levels' size");
+        }
+        &Source::Previous(depth) if depth < MAX_OPEN_ITERATIONS => plane.lanes,
+        Source::Previous(_) => return Err("at most 64 iterations may be open at once"),
+        &Source::Round(previous) if plane.size.texels() == 1 && depth_of(previous, earlier).is_some() => 1,
+        Source::Round(_) => return Err("a round's number is one texel, and must name a previous picture"),
+        Source::Iterated(iteration @ Iteration { first, previous, next, rounds, threshold }) => {
+            if iteration.count() == 0 || *rounds.end() > 1 << f32::MANTISSA_DIGITS {
+                return Err("an iteration needs a round, and numbers that a float can hold");
+            }
+            if [first, previous, next].into_iter().any(|&position| lanes_of(position) != Ok(plane.lanes)) {
+                return Err("the pictures of an iteration must be earlier planes of one size, with the same lanes");
+            }
+            if threshold.is_some_and(f32::is_nan) {
+                return Err("an iteration's threshold must be a number");
+            }
+            plane.lanes
+        }
     };
     if lanes == plane.lanes { Ok(()) } else { Err("its source gives another number of lanes") }
 }
@@ -101,12 +130,73 @@ fn is_image(plane: &PlanePlan) -> bool {
     matches!(plane.source, Source::Image(_))
 }
 
-fn check_samples(expr: &Expr, planes: &[PlanePlan]) -> Result<(), &'static str> {
-    let is_sound = |value| {
-        let (Prim::Sample(id, size) | Prim::Fetch(id, size)) = expr.op(value).0 else { return true };
+fn depth_of(previous: usize, planes: &[PlanePlan]) -> Option<u32> {
+    if let Source::Previous(depth) = planes.get(previous)?.source { Some(depth) } else { None }
+}
+
+/// The iterations in whose bodies a checked plane lies, given those of the earlier planes.
+fn iterations_around(source: &Source, earlier: &[PlanePlan], within: &[Within]) -> Result<Within, &'static str> {
+    let mut reads = Vec::new();
+    match source {
+        &Source::Previous(depth) => return Ok(Within::of_previous(depth, earlier.len())),
+        Source::Iterated(iteration) => {
+            let depth = depth_of(iteration.previous, earlier).ok_or("an iteration must name a previous picture")?;
+            return Within::after(iteration, depth, within);
+        }
+        Source::Expr(expr) => reads.extend(planes_read(expr)),
+        _ => source.clone().visit_planes(&mut |position| reads.push(*position)),
+    }
+    let mut around = Within::default();
+    for position in reads {
+        around.add(within.get(position).ok_or("a plane is read before it is made")?)?;
+    }
+    if matches!(source, Source::Strands(_) | Source::Regions(..)) && around.check_is_outside().is_err() {
+        return Err("strands and flood fills cannot be in an iteration's body");
+    }
+    Ok(around)
+}
+
+/// The position of each plane that an expression reads, as often as it does.
+fn planes_read(expr: &Expr) -> impl Iterator<Item = usize> {
+    let sampled = expr.values().filter_map(|value| match expr.op(value).0 {
+        Prim::Sample(id, _) | Prim::Fetch(id, _) => Some(id),
+        _ => None,
+    });
+    sampled.chain(expr.routines().iter().flat_map(Routine::planes).copied()).map(|id| PlanePlan::of_lane_id(id).0)
+}
+
+/// Checks what an expression reads in a pass of this size.
+fn check_reads(expr: &Expr, pass: Size, planes: &[PlanePlan]) -> Result<(), &'static str> {
+    let plane_of = |id: PlaneId| {
         let (position, lane) = PlanePlan::of_lane_id(id);
-        let can_read = |plane: &PlanePlan| !is_image(plane) || matches!(expr.op(value).0, Prim::Sample(..));
-        planes.get(position).is_some_and(|plane| plane.size == size && lane < plane.lanes && can_read(plane))
+        planes.get(position).filter(|plane| lane < plane.lanes)
     };
-    if expr.values().all(is_sound) { Ok(()) } else { Err("it samples a lane that no earlier plane of that size has") }
+    let is_sound = |value| match expr.op(value).0 {
+        Prim::Sample(id, size) => plane_of(id).is_some_and(|plane| plane.size == size),
+        Prim::Fetch(id, size) => plane_of(id).is_some_and(|plane| plane.size == size && !is_image(plane)),
+        _ => true,
+    };
+    if !expr.values().all(is_sound) {
+        return Err("it samples a lane that no earlier plane of that size has");
+    }
+    for routine in expr.routines() {
+        let read: Option<Vec<&PlanePlan>> = routine.planes().iter().map(|&id| plane_of(id)).collect();
+        let read = read.ok_or("a routine reads a lane that no earlier plane has")?;
+        if read.iter().any(|plane| is_image(plane)) {
+            return Err("a routine reads an image that can only be sampled, and not its stored texels");
+        }
+        let kernel = &routine.verified().kernels()[0];
+        for step in &kernel.steps {
+            match step.op() {
+                Op::X | Op::Y | Op::Tap(_) if kernel.size != pass => {
+                    return Err("it calls a routine that was written for a pass of another size");
+                }
+                Op::Tap(place) if read.get(place.index()).is_none_or(|plane| plane.size != pass) => {
+                    return Err("a routine taps a plane that has not the size of its pass");
+                }
+                _ => {}
+            }
+        }
+    }
+    Ok(())
 }

@@ -46,6 +46,21 @@ pub struct DefaultMap {
     /// Whether, as a plain 8-bit PNG, it keeps the graph's colours in texels of no opacity, as the
     /// format's own baker does. Otherwise those texels take the nearest visible colour.
     pub keeps_clear_colors: bool,
+    /// How its values become 8-bit codes. A preset's maps do not follow it.
+    pub rounding: Rounding,
+}
+
+/// How a map's values become 8-bit codes, so that it can have the bytes that its format's own baker gives.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Rounding {
+    /// To the nearest code. Colours in linear light are dithered, unless the options say otherwise.
+    #[default]
+    Dithered,
+    /// To the nearest code, and never dithered.
+    Nearest,
+    /// Towards zero to a half float, and then down to a code. Blocks and JPEG, which are not exact anyway, take the nearest.
+    TruncatedHalf,
 }
 
 /// Why a graph that is meant to tile may not.
@@ -99,7 +114,7 @@ impl Factors {
 impl DefaultMap {
     /// A map.
     pub fn new(name: impl Into<String>, packing: Packing) -> Self {
-        Self { name: name.into(), packing, keeps_clear_colors: false }
+        Self { name: name.into(), packing, keeps_clear_colors: false, rounding: Rounding::default() }
     }
 
     /// A map of all of a channel's lanes, with the channel's name.

@@ -11,11 +11,13 @@ mod check;
 mod declaration;
 mod filter;
 mod image;
+mod iteration;
 mod layers;
 mod packing;
 mod picture;
 mod regions;
 mod request;
+mod stored;
 pub(crate) mod strands;
 mod text;
 mod tiling;
@@ -25,9 +27,10 @@ use matbake_ir::{PlaneId, Size};
 
 pub use self::builder::PlanBuilder;
 pub use self::channel::{AlphaMode, Channel, ColorSpace, Meaning};
-pub use self::declaration::{Appearance, Declaration, DefaultMap, Factors, SeamRisk};
+pub use self::declaration::{Appearance, Declaration, DefaultMap, Factors, Rounding, SeamRisk};
 pub use self::filter::{Filter, MAX_SLOPE_STEPS, SlopeMode};
 pub use self::image::{Address, ImageContent, ImagePlane, Interpolation};
+pub use self::iteration::{Iteration, MAX_OPEN_ITERATIONS, MAX_ROUNDS, OpenIteration};
 #[doc(hidden)]
 pub use self::layers::LAYER_MAPS;
 pub use self::packing::{Component, Packing, Quantity};
@@ -35,6 +38,7 @@ pub(crate) use self::picture::Painter;
 pub use self::picture::Picture;
 pub use self::regions::{Connectivity, RegionFill, RegionOutput};
 pub use self::request::{Coordinates, NODE, PLANE_SOURCES, Request};
+pub use self::stored::{MipLevel, MipLevels, StoredPart, StoredPlane, StoredTexels};
 pub use self::strands::{FIELD_RESOLUTION, Field, LayerSettings, Scatter, Site, Splat, StrandInputs, StrandOutput};
 pub use self::tiling::Tiling;
 use crate::error::GraphWarning;
@@ -114,4 +118,41 @@ pub enum Source {
     Regions(usize, RegionFill),
     /// An image, with four lanes. It can only be sampled, and the bake filters each sample as the image says.
     Image(Box<ImagePlane>),
+    /// One lane of an image's texels as its file stores them.
+    Stored(Box<StoredPlane>),
+    /// The last picture of an iteration.
+    Iterated(Iteration),
+    /// In each round of an iteration, the picture of the round before. It holds how many others were open around it.
+    Previous(u32),
+    /// One texel, which holds the number of the round. It names the position of the iteration's [`Previous`](Self::Previous).
+    Round(usize),
+}
+
+impl Source {
+    /// Calls `visit` with the position of each plane that it names, to be read or changed.
+    fn visit_planes(&mut self, visit: &mut impl FnMut(&mut usize)) {
+        match self {
+            Self::Expr(expr) => visit_sampled(expr, visit),
+            Self::Strands(splat) => splat.scatter.visit_planes(visit),
+            Self::Regions(plane, _) | Self::Round(plane) => visit(plane),
+            Self::Image(_) | Self::Stored(_) | Self::Previous(_) => {}
+            Self::Iterated(Iteration { first, previous, next, .. }) => {
+                [first, previous, next].into_iter().for_each(visit)
+            }
+            Self::Filter(input, filter) => {
+                visit(input);
+                if let Filter::Slope { guide, .. } = filter {
+                    visit(guide);
+                }
+            }
+        }
+    }
+}
+
+fn visit_sampled(expr: &mut Expr, visit: &mut impl FnMut(&mut usize)) {
+    for id in expr.planes_mut() {
+        let (mut position, lane) = PlanePlan::of_lane_id(*id);
+        visit(&mut position);
+        *id = PlanePlan::lane_id(position, lane);
+    }
 }

@@ -76,6 +76,11 @@ impl Picture {
         self.header().size
     }
 
+    /// Its size as its file stores it, which an EXIF orientation does not change.
+    pub fn stored_size(&self) -> Size {
+        self.header().stored_size()
+    }
+
     /// Whether the file stores one value for red, green and blue.
     pub fn is_grey(&self) -> bool {
         self.header().channels.is_grey()

@@ -4,7 +4,7 @@ use std::fmt;
 
 use matbake_ir::expr::Expr;
 
-use super::{Plan, PlanePlan, Source};
+use super::{Iteration, Plan, PlanePlan, Source};
 
 impl fmt::Display for Plan {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -22,6 +22,16 @@ impl fmt::Display for Plan {
                 Source::Regions(mask, fill) => writeln!(f, " {fill:?} of plane {mask}")?,
                 Source::Image(image) => {
                     writeln!(f, " {:?} as {:?}, {:?}", image.picture, image.content, image.interpolation)?;
+                }
+                Source::Stored(stored) => {
+                    writeln!(f, " {:?} of {:?}, {:?}", stored.part, stored.picture, stored.levels)?
+                }
+                Source::Previous(_) => writeln!(f, " the picture of the round before")?,
+                Source::Round(previous) => writeln!(f, " the number of the round after plane {previous}")?,
+                Source::Iterated(Iteration { first, previous, next, rounds, threshold }) => {
+                    write!(f, " from plane {first}, rounds {rounds:?} of plane {previous} to plane {next}")?;
+                    threshold.map_or(Ok(()), |threshold| write!(f, ", until none moves by {threshold}"))?;
+                    writeln!(f)?;
                 }
                 Source::Strands(splat) => writeln!(f, " {:?} of {}", splat.output, splat.scatter.path)?,
             }

@@ -6,14 +6,18 @@ use matbake_ir::Verified;
 use crate::runtime::estimate::{compiling_pays, gpu_pays};
 use crate::{Backend, Options, Size, programs};
 
-fn noise(rotation: u32, side: u32) -> Vec<Verified> {
+fn noise(rotation: u32, side: u32) -> Vec<(Verified, u64)> {
     let graph = Graph::from_json(&format!(
         r#"{{"format": "molen/matgraph@1", "outputs": {{"ao": "noise"}}, "nodes": [
             {{"id": "turned", "type": "uv-transform", "params": {{"rotateDeg": {rotation}}}}},
             {{"id": "noise", "type": "noise", "input": "turned", "params": {{"octaves": 8}}}}]}}"#
     ));
     let options = Options { size: Some(Size::new(side, side)), ..Options::default() };
-    programs(&graph.expect("a valid graph"), &options).expect("few ops")
+    programs(&graph.expect("a valid graph"), &options)
+        .expect("few ops")
+        .into_iter()
+        .map(|program| (program, 1))
+        .collect()
 }
 
 #[test]

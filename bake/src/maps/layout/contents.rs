@@ -2,7 +2,7 @@
 
 use matbake_formats::presets::Preset;
 use matbake_graph::OptionId;
-use matbake_graph::plan::{Channel, Declaration, DefaultMap, LAYER_MAPS, Packing};
+use matbake_graph::plan::{Channel, Declaration, DefaultMap, LAYER_MAPS, Packing, Rounding};
 
 use super::channel_source::{ChannelSource, Kind};
 use super::storage::Content;
@@ -17,12 +17,14 @@ pub(super) struct MapContents {
     pub sources: Vec<ChannelSource>,
     pub content: Content,
     pub keeps_clear_colours: bool,
+    pub rounding: Rounding,
 }
 
 impl MapContents {
     pub fn new(name: &str, sources: Vec<ChannelSource>, channels: &[Channel]) -> Self {
         let content = Content::of(&sources, channels);
-        Self { name: name.to_owned(), suffix: name.to_owned(), sources, content, keeps_clear_colours: false }
+        let (name, suffix) = (name.to_owned(), name.to_owned());
+        Self { name, suffix, sources, content, keeps_clear_colours: false, rounding: Rounding::default() }
     }
 
     pub fn packed(name: &str, packing: &Packing, declaration: &Declaration) -> Self {
@@ -82,6 +84,7 @@ fn names(maps: &[MapContents]) -> Vec<&str> {
 fn possible(declaration: &Declaration, set: &SetOptions) -> Result<Vec<MapContents>, BakeError> {
     let as_declared = |map: &DefaultMap| MapContents {
         keeps_clear_colours: map.keeps_clear_colors,
+        rounding: map.rounding,
         ..MapContents::packed(&map.name, &map.packing, declaration)
     };
     let mut maps = match set.preset {

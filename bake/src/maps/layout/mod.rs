@@ -19,7 +19,7 @@ use matbake_formats::file::{Container, Encoding};
 use matbake_formats::ktx2::Supercompression;
 use matbake_formats::png::Space;
 use matbake_formats::{Effort, Format, Image};
-use matbake_graph::plan::{Channel, ColorSpace, Declaration, Meaning, NODE, Quantity};
+use matbake_graph::plan::{Channel, ColorSpace, Declaration, Meaning, NODE, Quantity, Rounding};
 use matbake_graph::{AlphaMode, Graph, Tiling};
 use matbake_ir::Size;
 
@@ -56,6 +56,8 @@ pub(crate) struct Map {
     pub sources: Vec<ChannelSource>,
     /// Whether those of its colour channels that vary are dithered.
     pub is_dithered: bool,
+    /// Whether its 8-bit codes are [truncated](Rounding::TruncatedHalf).
+    pub is_truncated: bool,
     /// Whether its emitted light is divided by its greatest value, since that may be more than its format holds.
     pub is_scaled: bool,
     /// The least that it is then divided by, so that all frames can have one strength.
@@ -120,6 +122,7 @@ impl Map {
         let may_clip = |source: &ChannelSource| !format.texel().is_float || (source.inverted && format.is_compressed());
         Self {
             is_dithered: false,
+            is_truncated: false,
             is_scaled: sources.iter().any(|source| source.is_linear_light() && may_clip(source)),
             least_strength: 1.0,
             keeps_clear_colours: false,
@@ -153,10 +156,12 @@ impl Map {
             }
         }
         let is_plain_png = set.supersample == 1 && storage == (Container::Png, Format::Rgba8Srgb);
-        let keeps_clear_colours = contents.keeps_clear_colours && is_plain_png;
+        let (keeps_clear_colours, rounding) = (contents.keeps_clear_colours && is_plain_png, contents.rounding);
         let levels = if set.mips && container.is_for_gpus() { Image::whole_chain(sides) } else { 1 };
         let mut map = Self { keeps_clear_colours, ..Self::new(contents, storage, levels) };
-        map.is_dithered = set.dither && map.suits_dither();
+        map.is_dithered = set.dither && rounding == Rounding::Dithered && map.suits_dither();
+        let is_exact = !format.is_compressed() && container != Container::Jpeg;
+        map.is_truncated = rounding == Rounding::TruncatedHalf && is_exact && format.texel().bits == 8;
         // OpenEXR's colours are premultiplied, but the engine of every preset draws them as they are stored.
         map.file.is_premultiplied = container == Container::Exr
             && set.preset.is_none()

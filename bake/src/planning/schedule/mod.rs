@@ -5,17 +5,21 @@
 
 mod constants;
 mod order;
+mod stage;
 mod writer;
 
 use std::collections::BTreeMap;
 
-use matbake_ir::{Program, Target, Verified, VerifyError, flat, share};
+use matbake_ir::{Program, Target, Verified, VerifyError};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use self::stage::{Draft, DraftWork};
+pub(crate) use self::stage::{Output, Stage, Work};
 pub(crate) use self::writer::LastPass;
 use self::writer::{Budget, Port, Writer};
 use crate::error::BakeError;
-use crate::maps::postprocess::Part;
+use crate::planning::iteration::Rounds;
+use crate::planning::plane_graph::{PlaneDefinition, PlaneGraph};
 use crate::planning::workload::{ConstantLane, Workload};
 
 /// What a bake is run for.
@@ -39,58 +43,7 @@ impl Goal<'_> {
     }
 }
 
-/// What one output of a program is.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Output {
-    /// A lane of one of the stage's results.
-    Plane { result: usize, lane: usize },
-    /// A lane of one of the last pass's ports.
-    Port { port: usize, lane: usize },
-    /// Something that the maps are assembled from.
-    Part(Part),
-    /// The sum of the ports by which seams are found.
-    Signature,
-    /// Nothing has a use for it any more, so it need not be computed.
-    Unwanted,
-}
-
-#[derive(Clone, Debug)]
-pub(crate) enum Work {
-    Program(Verified, Vec<Output>),
-    /// Makes the results, which are all of images, of one strand layer or of one search for regions.
-    Host,
-}
-
-/// A program as it was written, before its flat planes are folded and it is verified. A bake with a
-/// cache needs only the facts of the whole bake, and so never does either.
-#[derive(Debug)]
-pub(crate) struct Draft {
-    program: Program,
-    /// What each output is, by name.
-    outputs: FxHashMap<String, Output>,
-}
-
-/// A schedule of drafts. A step on the host has none.
-pub(crate) type DraftSchedule = Schedule<Option<Draft>>;
-
-#[derive(Clone, Debug)]
-pub(crate) struct Stage<W = Work> {
-    /// The positions of the planes that it is given.
-    pub inputs: Vec<usize>,
-    pub work: W,
-    /// The positions of the planes that it hands to the host.
-    pub results: Vec<usize>,
-    /// The planes that the host need not hold after it.
-    pub releases: Vec<usize>,
-    /// The ids of its program's values, if a cache has given them any.
-    pub numbered: Option<share::Numbered>,
-}
-
-impl Stage {
-    pub fn program(&self) -> Option<&Verified> {
-        if let Work::Program(program, _) = &self.work { Some(program) } else { None }
-    }
-}
+pub(crate) type DraftSchedule = Schedule<DraftWork>;
 
 #[derive(Debug, Default)]
 pub(crate) struct Schedule<W = Work> {
@@ -120,23 +73,18 @@ impl Schedule {
         DraftSchedule::build(workload, goal, cached, None)?.finished()
     }
 
-    pub fn programs(&self) -> Vec<Verified> {
-        self.stages.iter().filter_map(Stage::program).cloned().collect()
+    /// Its programs in order, each with the most times that it runs.
+    pub fn runs(&self, plane_graph: &PlaneGraph) -> Vec<(Verified, u64)> {
+        self.stages.iter().flat_map(|stage| stage.runs(plane_graph)).collect()
     }
 
     /// Lets the passes of each program share their work. If any do, it returns the stages as they
     /// were, which take less memory.
     pub fn share_work(&mut self) -> Result<Option<Vec<Stage>>, BakeError> {
-        let mut unshared = None;
-        for at in 0..self.stages.len() {
-            if let Work::Program(program, outputs) = &self.stages[at].work
-                && let Some(shared) = share::shared(program, share::Limits::default()).map_err(internal)?
-            {
-                unshared.get_or_insert_with(|| self.stages.clone());
-                self.stages[at].work = Work::Program(shared, outputs.clone());
-            }
-        }
-        Ok(unshared)
+        let unshared = self.stages.clone();
+        let any =
+            self.stages.iter_mut().try_fold(false, |any, stage| stage.share_work().map(|shares| shares || any))?;
+        Ok(any.then_some(unshared))
     }
 }
 
@@ -159,27 +107,14 @@ impl DraftSchedule {
     }
 
     pub fn ops(&self) -> usize {
-        self.stages.iter().filter_map(|stage| stage.work.as_ref()).map(|draft| draft.program.ops()).sum()
+        self.stages.iter().map(Stage::ops).sum()
     }
 
     /// The schedule that can be run.
     pub fn finished(self) -> Result<Schedule, BakeError> {
-        let finish = |Draft { program, outputs }| {
-            let program = flat::folded(verified(program)?).map_err(internal)?;
-            let outputs = program.outputs().iter().map(|output| outputs[&output.name]).collect();
-            Ok::<_, BakeError>(Work::Program(program, outputs))
-        };
         let Self { stages, computed, last_pass, port_ops, constant_lanes } = self;
-        let stages = stages.into_iter().map(|Stage { inputs, work, results, releases, numbered }| {
-            Ok(Stage { inputs, work: work.map_or(Ok(Work::Host), finish)?, results, releases, numbered })
-        });
-        Ok(Schedule {
-            stages: stages.collect::<Result<_, BakeError>>()?,
-            computed,
-            last_pass,
-            port_ops,
-            constant_lanes,
-        })
+        let stages = stages.into_iter().map(Stage::finished).collect::<Result<_, _>>()?;
+        Ok(Schedule { stages, computed, last_pass, port_ops, constant_lanes })
     }
 
     fn build(
@@ -201,6 +136,22 @@ impl DraftSchedule {
         schedule.computed = order.len();
 
         let groups = group(workload, &order, cached.is_some(), !matches!(goal, Goal::Planes(_)));
+        let mut budget = Budget { limit: max_ops.unwrap_or(usize::MAX), spent: 0 };
+        schedule.stages = schedule.write(workload, &groups, kept, (goal, max_ops.is_some()), &mut budget)?;
+        Ok(schedule)
+    }
+
+    /// A stage for each group, after which the host holds the planes that are `kept`. It also notes the facts of the last
+    /// pass, and if it is of the whole bake, those of the ports.
+    fn write(
+        &mut self,
+        workload: &Workload,
+        groups: &[Group],
+        kept: &[usize],
+        (goal, is_whole): (Goal<'_>, bool),
+        budget: &mut Budget,
+    ) -> Result<Vec<Stage<DraftWork>>, BakeError> {
+        let plane_graph = &workload.plane_graph;
         let inputs: Vec<Vec<usize>> = groups.iter().map(|group| group.inputs(workload)).collect();
         let mut last_reader: FxHashMap<usize, usize> = FxHashMap::default();
         for (stage, inputs) in inputs.iter().enumerate() {
@@ -208,32 +159,37 @@ impl DraftSchedule {
         }
         last_reader.extend(kept.iter().map(|&position| (position, usize::MAX)));
 
-        let mut budget = Budget { limit: max_ops.unwrap_or(usize::MAX), spent: 0 };
+        let mut stages = Vec::new();
         for (number, (group, inputs)) in groups.iter().zip(inputs).enumerate() {
             let results: Vec<usize> = group.planes.iter().copied().filter(|at| last_reader.contains_key(at)).collect();
             let releases = inputs.iter().copied().filter(|position| last_reader[position] == number).collect();
-            let work = if group.planes.iter().any(|&position| workload.plane_graph[position].is_made_on_host()) {
-                None
+            let first = group.planes.first().map(|&position| &plane_graph[position]);
+            let work = if let Some(Rounds { body, next, .. }) = first.and_then(PlaneDefinition::rounds) {
+                let mut make = vec![false; plane_graph.all().len()];
+                body.iter().for_each(|&position| make[position] = true);
+                let groups = self::group(workload, &order::order(plane_graph, &[*next], &make), false, false);
+                DraftWork::Iteration(self.write(workload, &groups, &[*next], (goal, is_whole), budget)?)
+            } else if first.is_some_and(PlaneDefinition::is_made_on_host) {
+                DraftWork::Host
             } else {
-                let mut writer = Writer::new(workload, &inputs, budget);
+                let mut writer = Writer::new(workload, &inputs, *budget);
                 group.planes.iter().try_for_each(|&position| writer.plane(position))?;
                 results.iter().enumerate().for_each(|(result, &position)| writer.export(position, result));
                 if group.has_last_pass {
-                    schedule.last_pass = writer.last_pass()?;
+                    self.last_pass = writer.last_pass()?;
                 }
                 let filtered = std::mem::take(&mut writer.filtered);
                 let (program, outputs) = writer.finish();
                 budget.spent += program.ops();
-                if group.has_last_pass && max_ops.is_some() {
-                    schedule.count_port_ops(&program, &outputs);
-                    schedule.constant_lanes =
-                        constants::find(workload, &schedule.last_pass, &program, &outputs, &filtered)?;
+                if group.has_last_pass && is_whole {
+                    self.count_port_ops(&program, &outputs);
+                    self.constant_lanes = constants::find(workload, &self.last_pass, &program, &outputs, &filtered)?;
                 }
-                Some(schedule.draft(program, outputs, goal))
+                DraftWork::Program(self.draft(program, outputs, goal))
             };
-            schedule.stages.push(Stage { inputs, work, results, releases, numbered: None });
+            stages.push(Stage { inputs, work, results, releases, numbered: None });
         }
-        Ok(schedule)
+        Ok(stages)
     }
 
     fn count_port_ops(&mut self, program: &Program, outputs: &FxHashMap<String, Output>) {

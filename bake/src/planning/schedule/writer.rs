@@ -73,7 +73,7 @@ impl<'a> Writer<'a> {
                 }
                 lanes
             }
-            Method::Strands(_) | Method::Regions(_) | Method::Image(_) => {
+            _ => {
                 return Err(BakeError::Internal("a plane of the host was put in a program".into()));
             }
         };
@@ -208,7 +208,10 @@ impl<'a> Writer<'a> {
             *id = self.ids[&reads[place]].get(lane).copied().unwrap_or(PlaneId(u32::MAX));
             wraps.insert(*id, self.workload.plane_graph[reads[place]].tiling.axes());
         }
-        expr.expand_with(pass, self.room()?, &|id| wraps[&id]).map_err(|_| self.too_many_ops())
+        expr.expand_with(pass, self.room()?, &|id| wraps[&id]).map_err(|error| match error {
+            BuildError::TooManyOps { .. } => self.too_many_ops(),
+            _ => matbake_graph::refusal(self.workload.layout.outputs_path, &error).into(),
+        })
     }
 
     fn output(&mut self, name: String, output: Output) -> Target {

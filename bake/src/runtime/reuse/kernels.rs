@@ -50,7 +50,7 @@ impl Compiler<'_> {
     }
 
     fn compile_afresh(&mut self, program: &Verified) -> Result<Arc<dyn Executable>, BackendError> {
-        let executable = self.backend.compile(program, self.threads.parallelism())?;
+        let executable = self.backend.compile(&program.for_backend(&*self.backend)?, self.threads.parallelism())?;
         *self.compiled += 1;
         Ok(executable.into())
     }

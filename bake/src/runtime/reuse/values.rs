@@ -4,11 +4,9 @@
 //! that stands for the whole program, so that the executor's checks and fallbacks need know nothing of it.
 
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
-use std::sync::atomic::Ordering::Relaxed;
 
 use matbake_ir::share::{Limits, Numbered, Origin, Part, Split, ValueId};
-use matbake_ir::{BackendError, Band, Collector, Executable, Parallelism, Sink, Size, Verified};
+use matbake_ir::{BackendError, Band, Executable, Parallelism, Sink, Size, Verified};
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
@@ -16,6 +14,7 @@ use super::kernels::Compiler;
 use crate::planning::schedule::Output;
 use crate::runtime::cache::BakeCache;
 use crate::runtime::plane::Plane;
+use crate::runtime::whole_outputs::WholeOutputs;
 
 /// The most planes that one program adds to the cache.
 const MOST_PLANES: u64 = 16;
@@ -111,7 +110,12 @@ impl Executable for CompiledSplit {
     fn run(&self, inputs: &[&[u32]], sink: &dyn Sink, parallelism: Parallelism) -> Result<(), BackendError> {
         let mut kept = self.kept.clone();
         if let Some((steady, ids)) = &self.steady {
-            let collector = SteadySink::new(&steady.part.program, self.size, sink);
+            let should_stop = || {
+                // Only a call of the caller's progress gives it the chance to cancel.
+                sink.advance(0, 0);
+                sink.should_stop()
+            };
+            let collector = WholeOutputs::new(&steady.part.program, &should_stop);
             steady.run((inputs, &kept), &collector, parallelism)?;
             for (&id, texels) in ids.iter().zip(collector.finish()?) {
                 let plane = Plane::new(self.size, vec![texels]);
@@ -130,49 +134,6 @@ impl Executable for CompiledSplit {
 
     fn resident_memory(&self) -> u64 {
         self.kept.values().map(Plane::bytes).chain(self.parts().map(|code| code.resident_memory())).sum()
-    }
-}
-
-/// Collects the outputs of the steady part, and lets the bake be cancelled meanwhile.
-struct SteadySink<'a> {
-    planes: Collector,
-    size: Size,
-    /// By output and band.
-    has_come: Vec<Vec<AtomicBool>>,
-    onward: &'a dyn Sink,
-}
-
-impl<'a> SteadySink<'a> {
-    fn new(program: &Verified, size: Size, onward: &'a dyn Sink) -> Self {
-        let bands = |_| (0..size.bands()).map(|_| AtomicBool::new(false)).collect();
-        Self { planes: Collector::new(program), size, has_come: program.outputs().iter().map(bands).collect(), onward }
-    }
-
-    /// A backend may be anyone's, and planes with gaps must not get into the cache.
-    fn finish(self) -> Result<Vec<Vec<u32>>, BackendError> {
-        match self.has_come.iter().flatten().all(|has_come| has_come.load(Relaxed)) {
-            true => Ok(self.planes.into_outputs()),
-            false if self.onward.should_stop() => Err(BackendError::Stopped),
-            false => Err(BackendError::Failed("it left out a band".into())),
-        }
-    }
-}
-
-impl Sink for SteadySink<'_> {
-    fn accept(&self, band: Band<'_>) {
-        let rows = self.size.height.saturating_sub(band.index.saturating_mul(self.size.band_rows()));
-        let texels = (rows.min(self.size.band_rows()) * self.size.width) as usize;
-        let has_come = self.has_come.get(band.output).and_then(|bands| bands.get(band.index as usize));
-        if let Some(has_come) = has_come.filter(|_| band.texels.len() == texels) {
-            self.planes.accept(band);
-            has_come.store(true, Relaxed);
-        }
-        // Only a call of the caller's progress gives it the chance to cancel.
-        self.onward.advance(0, 0);
-    }
-
-    fn should_stop(&self) -> bool {
-        self.onward.should_stop()
     }
 }
 
