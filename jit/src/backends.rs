@@ -46,6 +46,10 @@ impl Backend for Cranelift {
         "cranelift"
     }
 
+    fn runs_nested_loops(&self) -> bool {
+        true
+    }
+
     fn compile(&self, program: &Verified, parallelism: Parallelism) -> Result<Box<dyn Executable>, BackendError> {
         compile(program, self.tuning, &Compiler::new()?, parallelism)
     }
@@ -64,6 +68,10 @@ impl Backend for Wide {
             Isa::Avx2 => "avx2",
             Isa::Avx512 => "avx512",
         }
+    }
+
+    fn runs_nested_loops(&self) -> bool {
+        true
     }
 
     fn compile(&self, program: &Verified, parallelism: Parallelism) -> Result<Box<dyn Executable>, BackendError> {

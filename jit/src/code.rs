@@ -3,8 +3,8 @@
 
 use cranelift_jit::{JITBuilder, JITModule};
 use cranelift_module::{Module, ModuleError, default_libcall_names};
-use matbake_ir::BackendError;
 use matbake_ir::cpu::Block;
+use matbake_ir::{BackendError, Op};
 use parking_lot::Mutex;
 
 use crate::host;
@@ -21,9 +21,15 @@ pub(crate) struct Call {
     pub constants: *const u32,
     /// The address of each table that the pass reads, and then of each plane.
     pub sources: *const *const u32,
+    /// The words of the plan's records.
+    pub records: *const u32,
     pub left: usize,
     pub right: usize,
     pub y: usize,
+    /// The round of each open program loop, by depth. The driver counts those of driven loops, and code may count its own.
+    pub rounds: [u32; Op::MAX_NESTING],
+    /// A loop that has [masks](Loop::masks) sets this unless it skips every texel.
+    pub has_run: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -87,18 +93,18 @@ impl Code {
     /// The processor must have the function's instructions, and `call` must point to all the memory
     /// that it reads and writes.
     #[inline]
-    pub unsafe fn call(&self, function: usize, call: &Call) {
+    pub unsafe fn call(&self, function: usize, call: &mut Call) {
         use std::mem::transmute;
         let address = self.address(function);
-        // SAFETY: this is the address of a finalised function that takes a `&Call` in this
+        // SAFETY: this is the address of a finalised function that takes a `&mut Call` in this
         // convention, and `self` keeps it loaded. The caller answers for the rest.
         unsafe {
             match self.convention {
                 #[cfg(target_arch = "x86_64")]
-                Convention::SystemV => transmute::<*const u8, unsafe extern "sysv64" fn(&Call)>(address)(call),
+                Convention::SystemV => transmute::<*const u8, unsafe extern "sysv64" fn(&mut Call)>(address)(call),
                 #[cfg(target_arch = "x86_64")]
-                Convention::Windows => transmute::<*const u8, unsafe extern "win64" fn(&Call)>(address)(call),
-                _ => transmute::<*const u8, unsafe extern "C" fn(&Call)>(address)(call),
+                Convention::Windows => transmute::<*const u8, unsafe extern "win64" fn(&mut Call)>(address)(call),
+                _ => transmute::<*const u8, unsafe extern "C" fn(&mut Call)>(address)(call),
             }
         }
     }

@@ -93,10 +93,13 @@ impl Tabulation {
             }
             let cone = cone(kernel, &keys, &kept);
             steps_left = steps_left.saturating_sub(cone.len());
-            let computing: usize = cone.iter().map(|&value| kernel.step(value).cpu_cost() as usize).sum();
+            let runs = |value: &Value| kernel.runs_per_texel(value.index()) as usize;
+            let computing: usize = cone.iter().map(|value| kernel.step(*value).cpu_cost() as usize * runs(value)).sum();
             // The last term is for working out the cell's number.
-            let reading = prices.read * kept.len().div_ceil(4) + prices.read / 4;
-            if computing.saturating_sub(reading) * kernel.size.texels() > words * prices.entry + prices.grid {
+            let reading =
+                (prices.read * kept.len().div_ceil(4) + prices.read / 4) * kept.iter().map(runs).max().unwrap_or(1);
+            let saving = computing.saturating_sub(reading).saturating_mul(kernel.size.texels());
+            if saving > words * prices.entry + prices.grid {
                 words_left -= words;
                 grids.push(Grid { keys, kept: kept.into_iter().collect(), cone });
             }
@@ -144,9 +147,9 @@ fn key_sets(kernel: &Kernel) -> Vec<KeySet> {
         let inherited = step.args().iter().fold(KeySet::Empty, |all, arg| all.union(sets[arg.index()]));
         sets.push(match step.op() {
             Op::Const(..) => KeySet::Empty,
-            _ if kernel.loop_at(at).is_some() => KeySet::Unkeyed,
             Op::Alu(_) | Op::Lookup(_) if inherited != KeySet::Unkeyed => inherited,
-            _ if as_key(kernel, value).is_some() => KeySet::One(value),
+            // What follows from counters alone is in the planner's records.
+            _ if !step.uniform && as_key(kernel, value).is_some() => KeySet::One(value),
             _ => KeySet::Unkeyed,
         });
     }

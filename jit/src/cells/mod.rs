@@ -94,13 +94,17 @@ fn filling_pass(kernel: &Kernel, grid: &Grid, number: usize) -> Pass {
 
 /// The pass, with each value in `tables` read from there, by its grid's number and its table.
 fn reading_pass(kernel: &Kernel, tabulation: &Tabulation, tables: &FxHashMap<Value, (usize, TableId)>) -> Pass {
-    let (mut pass, mut cells) = (Pass::new(kernel.size), vec![None; tabulation.grids.len()]);
+    let (mut pass, mut cells) = (Pass::new(kernel.size), FxHashMap::default());
     let mut moved = vec![Value(0); kernel.steps.len()];
     for (at, step) in kernel.steps.iter().enumerate().filter(|&(at, _)| tabulation.needed[at]) {
+        if step.op() == Op::Next {
+            // A cell's number may have been worked out in the loop that ends here.
+            cells.clear();
+        }
         moved[at] = match tables.get(&Value(at as u32)) {
             Some(&(grid, table)) => {
                 let cell =
-                    *cells[grid].get_or_insert_with(|| cell_number(&mut pass, &tabulation.grids[grid].keys, &moved));
+                    *cells.entry(grid).or_insert_with(|| cell_number(&mut pass, &tabulation.grids[grid].keys, &moved));
                 pass.push(Op::Lookup(table), &[cell])
             }
             None => pass.push(step.op(), step.inst.map_args(|arg| moved[arg.index()]).args()),

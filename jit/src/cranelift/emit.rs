@@ -1,4 +1,4 @@
-//! The shape of a loop's function: its walk across the tile, and the program's own loops inside it.
+//! The shape of a loop's function: its walk across the tile, and where it finds and leaves values.
 
 use std::mem::offset_of;
 
@@ -7,13 +7,14 @@ use cranelift_codegen::ir::types::{F32X4, I32X4, I64};
 use cranelift_codegen::ir::{self as clif, BlockArg, Endianness, Function, InstBuilder, MemFlagsData, UserFuncName};
 use cranelift_codegen::isa::TargetIsa;
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
-use matbake_ir::{LoopSpan, Op, Type, Value};
+use matbake_ir::{Op, Type, Value};
 use rustc_hash::FxHashMap;
 
 use super::memory::Index;
+use super::rounds::OpenLoop;
 use crate::code::Call;
 use crate::host;
-use crate::plan::{Home, Loop, LoopPlan};
+use crate::plan::{Home, Loop, LoopPlan, Piece};
 
 pub(super) const VECTOR_LANES: usize = 4;
 
@@ -21,12 +22,18 @@ pub(super) struct Emitter<'a> {
     pub builder: FunctionBuilder<'a>,
     pub plan: &'a LoopPlan,
     /// How many vectors are computed side by side. Each is a part.
-    parts: usize,
+    pub parts: usize,
     computed: FxHashMap<(Value, usize), clif::Value>,
     /// Constants and row values, which the parts of one op share.
-    splats: Vec<(Value, clif::Value)>,
+    pub splats: Vec<(Value, clif::Value)>,
     /// Table indices that are ready to use, by value, part and table length.
     pub indices: FxHashMap<(Value, usize, usize), Index>,
+    /// The address of the current record of each table that has been read.
+    pub records: FxHashMap<u32, clif::Value>,
+    pub open_loops: Vec<OpenLoop>,
+    /// The innermost active mask.
+    pub active: Option<Value>,
+    pub call: clif::Value,
     strips: clif::Value,
     columns: clif::Value,
     row: clif::Value,
@@ -41,7 +48,7 @@ pub(super) fn function(isa: &dyn TargetIsa, plan: &LoopPlan, body: &Loop) -> Fun
     let mut function = Function::with_name_signature(UserFuncName::default(), host::signature(isa));
     let mut context = FunctionBuilderContext::new();
     let mut builder = FunctionBuilder::new(&mut function, &mut context);
-    let [entry, across, exit] = [(); 3].map(|()| builder.create_block());
+    let [entry, across, onwards, exit] = [(); 4].map(|()| builder.create_block());
 
     builder.append_block_params_for_function_params(entry);
     builder.switch_to_block(entry);
@@ -55,7 +62,7 @@ pub(super) fn function(isa: &dyn TargetIsa, plan: &LoopPlan, body: &Loop) -> Fun
     let [strips, columns, x] = [(); 3].map(|()| builder.append_block_param(across, I64));
     builder.switch_to_block(across);
     let parts = plan.parts(body, VECTOR_LANES);
-    let (computed, splats, indices) = Default::default();
+    let (computed, splats, indices, records, open_loops) = Default::default();
     let mut emitter = Emitter {
         builder,
         plan,
@@ -63,6 +70,10 @@ pub(super) fn function(isa: &dyn TargetIsa, plan: &LoopPlan, body: &Loop) -> Fun
         computed,
         splats,
         indices,
+        records,
+        open_loops,
+        active: None,
+        call,
         strips,
         columns,
         row,
@@ -70,12 +81,19 @@ pub(super) fn function(isa: &dyn TargetIsa, plan: &LoopPlan, body: &Loop) -> Fun
         texel: [x, y],
         tapped: sources,
     };
-    for piece in body.pieces(plan.kernel()) {
+    emitter.enter(&body.masks, onwards);
+    for piece in plan.pieces(body) {
+        emitter.splats.clear();
         match piece {
-            (Some(span), inside) => emitter.program_loop(span, inside),
-            (None, values) => values.iter().for_each(|&value| emitter.value(value)),
+            Piece::Value(value) => emitter.value(value),
+            Piece::Open(span, depth) => emitter.open(span, depth),
+            Piece::Close(span, _) => emitter.close(span),
+            Piece::Start { carry, strip, is_active_mask } => emitter.start(carry, strip, is_active_mask),
+            Piece::Advance(span) => emitter.advance(span),
         }
     }
+    emitter.builder.ins().jump(onwards, &[]);
+    emitter.builder.switch_to_block(onwards);
 
     let (mut builder, step) = (emitter.builder, (parts * VECTOR_LANES) as i64);
     let next = [(strips, 4 * step), (columns, 4 * step), (x, step)].map(|(at, by)| builder.ins().iadd_imm_u(at, by));
@@ -96,7 +114,6 @@ pub(super) fn vector_type(ty: Type) -> clif::Type {
 impl Emitter<'_> {
     fn value(&mut self, value: Value) {
         let step = self.plan.kernel().step(value);
-        self.splats.clear();
         let mut first = None;
         for part in 0..self.parts {
             let result = match (step.op(), first) {
@@ -112,51 +129,16 @@ impl Emitter<'_> {
         }
     }
 
-    fn program_loop(&mut self, span: &LoopSpan, body: &[Value]) {
-        let [head, exit] = [(); 2].map(|()| self.builder.create_block());
-        let zero = self.builder.ins().iconst(clif::types::I32, 0);
-        let first = self.second_operands(span.carries.clone());
-        let args: Vec<BlockArg> = [zero].iter().chain(&first).map(|&arg| arg.into()).collect();
-        self.builder.ins().jump(head, &args);
-
-        let round = self.builder.append_block_param(head, clif::types::I32);
-        self.builder.switch_to_block(head);
-        for (carry, part) in self.each_part(span.carries.clone()) {
-            let param = self.builder.append_block_param(head, vector_type(self.plan.kernel().step(carry).ty));
-            self.define(carry, part, param);
-        }
-        let counter = self.builder.ins().splat(I32X4, round);
-        (0..self.parts).for_each(|part| self.define(span.counter, part, counter));
-        body.iter().for_each(|&value| self.value(value));
-
-        let updated = self.second_operands(span.nexts.clone());
-        let round = self.builder.ins().iadd_imm_u(round, 1);
-        let more = self.builder.ins().icmp_imm_u(IntCC::UnsignedLessThan, round, i64::from(span.rounds));
-        let args: Vec<BlockArg> = [round].iter().chain(&updated).map(|&arg| arg.into()).collect();
-        self.builder.ins().brif(more, head, &args, exit, &[]);
-
-        self.builder.switch_to_block(exit);
-        for ((next, part), result) in self.each_part(span.nexts.clone()).zip(updated) {
-            self.define(next, part, result);
-        }
-    }
-
-    fn each_part(&self, steps: std::ops::Range<usize>) -> impl Iterator<Item = (Value, usize)> + use<> {
-        let parts = self.parts;
-        steps.flat_map(move |at| (0..parts).map(move |part| (Value(at as u32), part)))
-    }
-
-    fn second_operands(&mut self, steps: std::ops::Range<usize>) -> Vec<clif::Value> {
-        let kernel = self.plan.kernel();
-        self.each_part(steps).map(|(value, part)| self.operand(kernel.step(value).args()[1], part)).collect()
-    }
-
-    fn define(&mut self, value: Value, part: usize, result: clif::Value) {
+    pub fn define(&mut self, value: Value, part: usize, result: clif::Value) {
         self.computed.insert((value, part), result);
         if let Home::Strip(slot) = self.plan.homes[value.index()] {
-            let offset = self.strip_offset(slot, part);
-            self.builder.ins().store(MemFlagsData::trusted(), result, self.strips, offset);
+            self.store(slot, part, result);
         }
+    }
+
+    pub fn store(&mut self, strip: usize, part: usize, vector: clif::Value) {
+        let offset = self.strip_offset(strip, part);
+        self.builder.ins().store(MemFlagsData::trusted(), vector, self.strips, offset);
     }
 
     fn strip_offset(&self, slot: usize, part: usize) -> i32 {
@@ -173,9 +155,8 @@ impl Emitter<'_> {
         let (base, slot) = match self.plan.homes[value.index()] {
             Home::Strip(slot) => (self.strips, slot),
             Home::Column(slot) => (self.columns, slot),
-            Home::Row(slot) => {
-                let scalar =
-                    self.builder.ins().load(ty.lane_type(), MemFlagsData::trusted(), self.row, 4 * slot as i32);
+            home @ (Home::Row(_) | Home::Counter(_) | Home::Record(_)) => {
+                let scalar = self.scalar(ty.lane_type(), home);
                 let splat = self.builder.ins().splat(ty, scalar);
                 return self.splats.push_mut((value, splat)).1;
             }
@@ -187,6 +168,16 @@ impl Emitter<'_> {
         };
         let offset = self.strip_offset(slot, part);
         self.builder.ins().load(ty, MemFlagsData::trusted(), base, offset)
+    }
+
+    /// A word that serves all lanes.
+    fn scalar(&mut self, ty: clif::Type, home: Home) -> clif::Value {
+        match home {
+            Home::Row(slot) => self.builder.ins().load(ty, MemFlagsData::trusted(), self.row, 4 * slot as i32),
+            Home::Counter(depth) => self.round(depth),
+            Home::Record(slot) => self.field(ty, slot),
+            _ => unreachable!("{home:?} holds no single word"),
+        }
     }
 
     pub fn constant(&mut self, ty: clif::Type, lanes: [u32; VECTOR_LANES]) -> clif::Value {

@@ -3,6 +3,7 @@
 mod alu;
 mod emit;
 mod memory;
+mod rounds;
 
 use cranelift_codegen::control::ControlPlane;
 use cranelift_codegen::isa::OwnedTargetIsa;

@@ -15,7 +15,7 @@ use matbake_ir::{BackendError, Op, Parallelism, Step};
 
 use crate::code::{Call, Code, Function, Generator};
 use crate::guarded::{Edge, Guarded};
-use crate::plan::{Home, LoopPlan};
+use crate::plan::{Home, LoopPlan, Task};
 
 /// A plan and the machine code that was generated from it.
 pub(crate) struct CompiledPass {
@@ -37,7 +37,13 @@ impl CompiledPass {
         let functions: Vec<Function> = functions.into_iter().collect::<Result<_, _>>()?;
         let spill_words = functions.iter().map(|function| function.spill_words).max().unwrap_or(0);
         // The code reaches its strips and tables by 32-bit offsets.
-        let reached = [plan.strips * plan.stride(), plan.columns(0).len(), plan.row_slots(), spill_words];
+        let reached = [
+            plan.strips * plan.stride(),
+            plan.columns(0).len(),
+            plan.row_slots(),
+            plan.records.words.len(),
+            spill_words,
+        ];
         if reached.into_iter().any(|words| words > i32::MAX as usize / 4) {
             return Err(BackendError::Failed("the pass keeps too many values to compile".into()));
         }
@@ -91,6 +97,7 @@ impl CompiledPass {
             spills: &mut guarded(given.spills),
             sources: &Guarded::new(&addresses, edge),
             constants: &constants,
+            records: &guarded(given.records),
             column_copy: Some(&mut guarded(self.plan.columns(0))),
             row_copy: Some(&mut guarded(given.row_copy.as_deref().unwrap_or(self.plan.row(0)))),
         };
@@ -98,11 +105,12 @@ impl CompiledPass {
     }
 
     fn walk(&self, buffers: Buffers<'_, impl Deref<Target = [Block]>>, rows: Range<u32>, stores: &mut [Rows<'_>]) {
-        let Buffers { strips, spare, spills, sources, constants, mut column_copy, mut row_copy } = buffers;
+        let Buffers { strips, spare, spills, sources, constants, records, mut column_copy, mut row_copy } = buffers;
         let (plan, kernel) = (&self.plan, self.plan.kernel());
         let (width, stride) = (kernel.size.width as usize, plan.stride());
         assert!(rows.end <= kernel.size.height);
         assert_eq!(row_copy.as_deref().unwrap_or(plan.row(0)).len(), plan.row_slots());
+        assert_eq!(records.len(), plan.records.words.len());
         assert!(strips.len() >= plan.strips * stride && spills.len() >= self.spill_words);
         assert!(
             [&*strips, &*spills, plan.columns(0)]
@@ -121,15 +129,18 @@ impl CompiledPass {
                     row: row.as_ptr(),
                     constants: std::ptr::null(),
                     sources: sources.as_ptr(),
+                    records: records.as_ptr(),
                     left,
                     right,
                     y,
+                    rounds: [0; Op::MAX_NESTING],
+                    has_run: 0,
                 };
                 for stage in &plan.stages {
                     if band_row > 0 && stage.changes.as_ref().is_some_and(|changes| !changes.contains(y)) {
                         continue;
                     }
-                    for number in stage.loops.clone() {
+                    perform(plan, &stage.tasks, &mut call, &|number, call| {
                         call.constants = constants[number].as_ptr().cast();
                         // SAFETY: the loop was generated from `plan`, by a backend that first found
                         // its instructions on this processor, and these are its own constants.
@@ -142,10 +153,13 @@ impl CompiledPass {
                         //   analysis found, to the sizes that `sources` checked. A tap starts at a
                         //   column and row inside the plane, as `left < right <= width` and
                         //   `y < height`, and reads no further than the row's padding.
-                        // - It writes only to `strips` and to `spill_words` of `spills`, which are
-                        //   borrowed exclusively.
-                        unsafe { self.code.call(number, &call) };
-                    }
+                        // - It finds a record from the counters of the program loops around the read,
+                        //   which it or `perform` keeps below their rounds, and `records` was found to
+                        //   hold a record for all of those.
+                        // - It writes only to `call`, to `strips` and to `spill_words` of `spills`, which
+                        //   are borrowed exclusively.
+                        unsafe { self.code.call(number, call) };
+                    });
                 }
                 for (target, store) in stores.iter_mut().zip(&kernel.stores) {
                     let values = match plan.homes[store.value.index()] {
@@ -153,13 +167,35 @@ impl CompiledPass {
                         Home::Column(slot) => &columns[slot * stride..],
                         Home::Row(slot) => repeated(row[slot], spare),
                         Home::Constant(bits) => repeated(bits, spare),
-                        Home::Nowhere => unreachable!("a stored value has a home"),
+                        Home::Counter(_) | Home::Record(_) | Home::Nowhere => {
+                            unreachable!("a stored value has a home outside all loops")
+                        }
                     };
                     target.write(left, band_row, &values[..right - left]);
                 }
             }
         }
     }
+}
+
+/// Has `run` call the loops of these tasks. It stops at one that finds no lane active, as the rest would too, and then returns false.
+fn perform(plan: &LoopPlan, tasks: &[Task], call: &mut Call, run: &impl Fn(usize, &mut Call)) -> bool {
+    tasks.iter().all(|task| match task {
+        Task::Call(number) => {
+            call.has_run = u32::from(plan.loops[*number].masks.is_empty());
+            run(*number, call);
+            call.has_run != 0
+        }
+        Task::Repeat { counter, body, .. } => {
+            for round in 0..counter.rounds {
+                call.rounds[counter.depth] = round;
+                if !perform(plan, body, call, run) {
+                    break;
+                }
+            }
+            true
+        }
+    })
 }
 
 /// What the loops of a band read and write.
@@ -172,6 +208,7 @@ struct Buffers<'a, C> {
     sources: &'a [*const u32],
     /// For each loop.
     constants: &'a [C],
+    records: &'a [u32],
     /// Where the loops read a tile's columns and a row's values, if not in the plan's own tables.
     column_copy: Option<&'a mut [u32]>,
     row_copy: Option<&'a mut [u32]>,
@@ -184,7 +221,8 @@ fn stays_within_its_buffers(plan: &LoopPlan) -> bool {
         Home::Strip(slot) => slot < plan.strips,
         Home::Column(slot) => (slot + 1) * stride <= plan.columns(0).len(),
         Home::Row(slot) => slot < plan.row_slots(),
-        Home::Constant(_) | Home::Nowhere => true,
+        Home::Counter(depth) => depth < Op::MAX_NESTING,
+        Home::Record(_) | Home::Constant(_) | Home::Nowhere => true,
     };
     let is_source = |plane| plan.planes_read.get(plan.plane_source(plane) - plan.tables_read.len()) == Some(&plane);
     let can_be_read = |step: &Step| match step.op() {
@@ -198,7 +236,7 @@ fn stays_within_its_buffers(plan: &LoopPlan) -> bool {
     };
     // A step is a power of two no wider than the tile, so it then divides the tile.
     let tile_fits = plan.tile.is_power_of_two() && plan.tile <= stride && stride.is_multiple_of(4);
-    tile_fits && plan.homes.iter().all(has_room) && kernel.steps.iter().all(can_be_read)
+    tile_fits && plan.records.are_whole() && plan.homes.iter().all(has_room) && kernel.steps.iter().all(can_be_read)
 }
 
 impl BandKernel for CompiledPass {
@@ -226,6 +264,7 @@ impl BandKernel for CompiledPass {
             spills: &mut rest[..self.spill_words],
             sources: &addresses,
             constants: &self.constants,
+            records: &self.plan.records.words,
             column_copy: None,
             row_copy: row.as_deref_mut(),
         };

@@ -82,7 +82,9 @@ impl Hoisted {
         let mut table = vec![Block::splat(0); (width.div_ceil(tile) * slots * stride(tile)).div_ceil(LANES)];
         let words = Block::lanes_mut(&mut table);
         self.evaluate(program, kernel, Rate::Column, |left, slot, block| {
-            for (x, piece) in (left..width).step_by(WIDEST_VECTOR).zip(block.0.chunks(WIDEST_VECTOR)) {
+            for (x, piece) in
+                (left..width.next_multiple_of(tile)).step_by(WIDEST_VECTOR).zip(block.0.chunks(WIDEST_VECTOR))
+            {
                 words[(x / tile * slots + slot) * stride(tile) + x % tile..][..WIDEST_VECTOR].copy_from_slice(piece);
             }
         });

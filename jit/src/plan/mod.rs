@@ -9,8 +9,9 @@
 //!   number of a lattice row, is kept from one row to the next and computed again only on those rows.
 //!   That is how a noise's hashes come to be computed once for each lattice row, although the planner
 //!   knows nothing of noises.
+//! - A value that depends only on the counters of the program's loops is computed here too, for every round.
 //!
-//! Both are memoisation, so no bit changes.
+//! All this is memoisation, so no bit changes.
 //!
 //! | term | meaning |
 //! |---|---|
@@ -18,14 +19,18 @@
 //! | strip | one value at every column of a tile, in the thread's working memory |
 //! | stage | the values that change on the same rows. It runs on those, and on the first row of each band |
 //! | loop | a piece of a stage that becomes one function, which runs across one row of a tile. Short loops spill less, and compile side by side |
-//! | program loop | an [`Op::Loop`] of the pass, such as a filter's sum. It stays whole, inside one loop |
+//! | program loop | an [`Op::Loop`] of the pass, such as a filter's sum or a branch. A short one stays whole, inside one loop |
+//! | driven loop | a program loop whose body is too long for that. The body is cut into loops, the driver repeats them, and the carries wait in strips |
+//! | record | the values of one round that are the same at every texel |
 //! | home | where a loop finds a value that it does not compute |
 //!
 //! `matbake explain --emit plan` prints a plan.
 
 mod axes;
 mod loops;
+mod pieces;
 mod print;
+mod records;
 mod row_sets;
 mod stages;
 
@@ -33,9 +38,12 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use matbake_ir::cpu::{Block, Plane};
-use matbake_ir::{Kernel, LoopSpan, Op, PlaneId, Step, TableId, Value, Verified};
+use matbake_ir::{Kernel, Op, PlaneId, Step, TableId, Value, Verified};
 
 use self::axes::Hoisted;
+pub(crate) use self::pieces::{Carried, Piece};
+use self::records::Records;
+pub(crate) use self::records::{Counter, Layout, Slot};
 pub(crate) use self::row_sets::RowSet;
 use crate::cells::Prices;
 
@@ -56,6 +64,8 @@ pub enum Rate {
     Band,
     /// At every texel.
     Texel,
+    /// Once for each round of the loops whose counters it follows from.
+    Round,
 }
 
 /// The sizes that suit one generator. No bit depends on them.
@@ -69,6 +79,8 @@ pub(crate) struct Tuning {
     pub loop_ops: usize,
     /// The most bytes for the values of one axis. Beyond that they are left to the loops.
     pub axis_bytes: usize,
+    /// The most words for the records of a pass. Beyond that their values are left to the loops.
+    pub record_words: usize,
     /// A loop that runs for this many texels repays the compile time of interleaved vectors.
     pub hot_texels: usize,
     /// How many vectors such a loop computes side by side, to hide their latency. A power of two.
@@ -87,6 +99,7 @@ impl Tuning {
         cache_bytes: 0,
         loop_ops: 12,
         axis_bytes: 8 << 10,
+        record_words: 64,
         hot_texels: 0,
         interleave: 2,
         tables: Prices { read: 0, entry: 1, grid: 0 },
@@ -113,6 +126,7 @@ impl Default for Tuning {
             cache_bytes: 24 << 10,
             loop_ops: 250,
             axis_bytes: 64 << 20,
+            record_words: 2 << 20,
             hot_texels: 400_000,
             interleave: 2,
             tables: Prices { read: 24, entry: 200, grid: 20_000_000 },
@@ -131,6 +145,10 @@ pub(crate) enum Home {
     Row(usize),
     /// In this strip of the thread's working memory, once its own loop has put it there.
     Strip(usize),
+    /// In the call, as the round of the program loop at this depth.
+    Counter(usize),
+    /// In the record of the current round.
+    Record(Slot),
     /// Only where it is computed.
     Nowhere,
 }
@@ -151,7 +169,9 @@ pub(crate) struct LoopPlan {
     /// The tables and the planes that the pass reads, each in ascending order.
     pub tables_read: Vec<TableId>,
     pub planes_read: Vec<PlaneId>,
+    pub records: Records,
     hoisted: Hoisted,
+    has_early_exits: bool,
     /// For each tile, for each column value, a strip.
     columns: Vec<Block>,
     /// For each row, its values.
@@ -163,6 +183,16 @@ pub(crate) struct Stage {
     /// The rows on which they differ from the row above, or nothing for every row.
     pub changes: Option<RowSet>,
     pub loops: Range<usize>,
+    /// The order in which those run.
+    pub tasks: Vec<Task>,
+}
+
+/// What the driver does for one row of a tile.
+pub(crate) enum Task {
+    /// Calls the loop of this number.
+    Call(usize),
+    /// Runs the rounds of a driven loop, until one of its calls finds no lane active.
+    Repeat { counter: Counter, loops: Range<usize>, body: Vec<Task> },
 }
 
 /// Code that runs across one row of a tile.
@@ -170,29 +200,16 @@ pub(crate) struct Loop {
     pub values: Vec<Value>,
     /// For how many texels it runs, over the whole image.
     pub texels: usize,
-}
-
-impl Loop {
-    /// Its values in order: plain stretches, and the bodies of the program's loops with their spans.
-    pub fn pieces<'a>(&'a self, kernel: &'a Kernel) -> impl Iterator<Item = (Option<&'a LoopSpan>, &'a [Value])> {
-        let opened = |value: &Value| kernel.loop_at(value.index()).filter(|span| span.counter == *value);
-        let mut rest = &self.values[..];
-        std::iter::from_fn(move || {
-            let (span, piece);
-            (span, (piece, rest)) = match opened(rest.first()?) {
-                Some(span) => (Some(span), rest.split_at(rest.partition_point(|inner| inner.index() < span.nexts.end))),
-                None => (None, rest.split_at(rest.iter().take_while(|value| opened(value).is_none()).count())),
-            };
-            Some((span, span.map_or(piece, |span| &piece[1 + span.carries.len()..piece.len() - span.nexts.len()])))
-        })
-    }
+    /// The active masks of the driven loops around it, from the outermost in. It skips the texels where one is clear.
+    pub masks: Vec<Value>,
 }
 
 impl LoopPlan {
     pub fn new(program: &Verified, pass: usize, tuning: Tuning) -> Self {
         let kernel = &program.kernels()[pass];
-        let hoisted = Hoisted::new(program, kernel, tuning.axis_bytes);
+        let mut hoisted = Hoisted::new(program, kernel, tuning.axis_bytes);
         let mut homes = hoisted.homes(kernel);
+        let records = Records::new(program, kernel, tuning.record_words, &mut hoisted.rates, &mut homes);
         let rows = hoisted.row_table(program, kernel);
         let groups = stages::group(kernel, &hoisted, &homes, &rows);
         let (stages, loops) = loops::split(kernel, groups, tuning.loop_ops);
@@ -214,7 +231,9 @@ impl LoopPlan {
             strips,
             tables_read,
             planes_read,
+            records,
             hoisted,
+            has_early_exits: kernel.all_loops().any(|span| span.active.is_some()),
             columns,
             rows,
         }
@@ -227,7 +246,9 @@ impl LoopPlan {
     /// How many vectors of so many lanes a loop computes side by side. Together they divide the tile,
     /// and are no wider than a plane's padding, so that a tap reads them all from one row.
     pub fn parts(&self, body: &Loop, lanes: usize) -> usize {
-        let wanted = if body.texels >= self.tuning.hot_texels { self.tuning.interleave } else { 1 };
+        // If all loops step alike, the lanes past the edge repeat the last texel, and keep no program loop going.
+        let texels = if self.has_early_exits { self.kernel().size.texels() } else { body.texels };
+        let wanted = if texels >= self.tuning.hot_texels { self.tuning.interleave } else { 1 };
         wanted.min(self.tile.min(Plane::PADDING) / lanes)
     }
 
@@ -274,7 +295,7 @@ impl LoopPlan {
     }
 
     pub fn table_bytes(&self) -> usize {
-        size_of_val(&self.columns[..]) + size_of_val(&self.rows[..])
+        size_of_val(&self.columns[..]) + size_of_val(&self.rows[..]) + size_of_val(&self.records.words[..])
     }
 
     pub fn rates(&self) -> Vec<Rate> {

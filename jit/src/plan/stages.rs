@@ -1,7 +1,9 @@
 //! Groups the values that depend on both axes into stages, by the rows on which they change.
 //!
 //! A value changes on the rows where any of its operands does. The row table says which those are for
-//! the row values, a tap changes on every row, and the rest follows by taking unions.
+//! the row values, a tap changes on every row, and the rest follows by taking unions. A program loop
+//! changes as a whole. What stands in it without depending on it leaves it for an earlier stage if it
+//! changes less often, and otherwise stays, so that a branch still spares it.
 
 use std::collections::BTreeMap;
 
@@ -14,7 +16,7 @@ use super::{Home, Rate};
 /// A stage before it is cut into loops.
 pub(super) struct Group {
     pub changes: Option<RowSet>,
-    /// Each after its operands, and with each of the program's loops in one piece.
+    /// In the order of the pass.
     pub values: Vec<Value>,
 }
 
@@ -24,36 +26,29 @@ pub(super) fn group(kernel: &Kernel, hoisted: &Hoisted, homes: &[Home], rows: &[
     let row_changes: Vec<SetId> = changes(rows, height).into_iter().map(|set| sets.id(set)).collect();
 
     let mut ids: Vec<SetId> = Vec::with_capacity(kernel.steps.len());
-    let mut in_loop = vec![false; kernel.steps.len()];
-    // A set has more rows than its subsets, so ordering by size puts operands first.
-    let mut groups: BTreeMap<(usize, SetId), Vec<(usize, Value)>> = BTreeMap::new();
+    let mut needs_a_loop: Vec<bool> = Vec::with_capacity(kernel.steps.len());
+    let mut outermost = kernel.loops.iter().peekable();
     for (at, step) in kernel.steps.iter().enumerate() {
-        let id = match (homes[at], step.op()) {
+        ids.push(match (homes[at], step.op()) {
             (Home::Row(slot), _) if hoisted.rates[at] == Rate::Row => row_changes[slot],
             _ if hoisted.rates[at] != Rate::Texel => SetId::NO_ROW,
-            (_, Op::Tap(_) | Op::Loop(_)) => SetId::EVERY_ROW,
+            (_, Op::Tap(_)) => SetId::EVERY_ROW,
             _ => step.args().iter().fold(SetId::NO_ROW, |id, arg| sets.union(id, ids[arg.index()])),
-        };
-        ids.push(id);
-        if hoisted.rates[at] == Rate::Texel {
-            // What stands in a loop without depending on it goes before the loop.
-            let span = kernel.loop_at(at).filter(|span| {
-                span.counter.index() == at || step.args().iter().any(|&arg| arg >= span.counter && in_loop[arg.index()])
-            });
-            in_loop[at] = span.is_some();
-            let order = span.map_or(at, |span| span.nexts.end - 1);
-            groups
-                .entry((sets.get(id).map_or(usize::MAX, RowSet::len), id))
-                .or_default()
-                .push((order, Value(at as u32)));
+        });
+        needs_a_loop.push(matches!(step.op(), Op::Loop(_)) || step.args().iter().any(|arg| needs_a_loop[arg.index()]));
+        if let Some(span) = outermost.next_if(|span| span.nexts.end == at + 1) {
+            let members = Vec::from_iter(span.steps().filter(|&member| std::mem::take(&mut needs_a_loop[member])));
+            let whole = members.iter().fold(SetId::NO_ROW, |id, &member| sets.union(id, ids[member]));
+            members.into_iter().for_each(|member| ids[member] = whole);
         }
     }
 
-    let finish = |((_, id), mut values): ((usize, SetId), Vec<(usize, Value)>)| {
-        values.sort_unstable();
-        Group { changes: sets.get(id).cloned(), values: values.into_iter().map(|(_, value)| value).collect() }
-    };
-    groups.into_iter().map(finish).collect()
+    // A set has more rows than its subsets, so ordering by size puts operands first.
+    let mut groups: BTreeMap<(usize, SetId), Vec<Value>> = BTreeMap::new();
+    for (at, &id) in ids.iter().enumerate().filter(|&(at, _)| hoisted.rates[at] == Rate::Texel) {
+        groups.entry((sets.get(id).map_or(usize::MAX, RowSet::len), id)).or_default().push(Value(at as u32));
+    }
+    groups.into_iter().map(|((_, id), values)| Group { changes: sets.get(id).cloned(), values }).collect()
 }
 
 /// For each slot of the row table, the rows on which it differs from the row above.

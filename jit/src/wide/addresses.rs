@@ -8,8 +8,8 @@ use iced_x86::{Code, Instruction, MemoryOperand, Register};
 use matbake_ir::cpu::Plane;
 
 use super::Isa;
-use super::assembler::{Assembler, RegisterGroup, words_after};
-use super::frame::{CONSTANTS, ROUND, ROW_START, SOURCES, X};
+use super::assembler::{Assembler, RegisterGroup};
+use super::frame::{CONSTANTS, ROW_START, SOURCES, X};
 use super::routine::{Place, Shift, Source};
 
 /// What the last tap left, for the next one to use.
@@ -56,33 +56,44 @@ impl Assembler<'_> {
         self.load_from_row(to, X);
     }
 
-    pub fn tap(&mut self, to: RegisterGroup, plane: u32, [across, down]: [Shift; 2]) {
+    /// `operands` has the place of each [`Shift::Operand`].
+    pub fn tap(&mut self, to: RegisterGroup, plane: u32, [across, down]: [Shift; 2], operands: [Option<Place>; 2]) {
         let size = self.shape.size;
-        if self.last_tap.row.replace((plane, down)) != Some((plane, down)) {
-            let row = self.wrapped(EAX, ROW_START, down, (size.width + Plane::PADDING as u32) * size.height);
+        if self.last_tap.row.replace((plane, down)) != Some((plane, down)) || down == Shift::Operand {
+            let words = (size.width + Plane::PADDING as u32) * size.height;
+            let row = self.wrapped(EAX, ROW_START, (down, operands[1]), words);
             self.row_address(plane, row);
         }
         let column = if across == Shift::Fixed(0) {
             X
-        } else if self.last_tap.column.replace(across) == Some(across) {
+        } else if self.last_tap.column.replace(across) == Some(across) && across != Shift::Operand {
             RDX
         } else {
-            self.wrapped(EDX, X, across, size.width)
+            self.wrapped(EDX, X, (across, operands[0]), size.width)
         };
         self.load_from_row(to, column);
     }
 
     /// Puts (`from` + `shift`) mod `modulus` in `to`, and returns the register that has it. Both terms
     /// are below the modulus, so one subtraction is enough.
-    fn wrapped(&mut self, to: Register, from: Register, shift: Shift, modulus: u32) -> Register {
+    fn wrapped(
+        &mut self,
+        to: Register,
+        from: Register,
+        (shift, operand): (Shift, Option<Place>),
+        modulus: u32,
+    ) -> Register {
         let whole = if to == EAX { RAX } else { RDX };
         match shift {
             Shift::Fixed(0) => return from,
             Shift::Fixed(by) => {
                 self.emit(Instruction::with2(Code::Lea_r32_m, to, MemoryOperand::with_base_displ(from, by.into())));
             }
-            Shift::Round(field) => {
-                self.emit(Instruction::with2(Code::Mov_r32_rm32, to, words_after(ROUND, field as usize)));
+            Shift::Record(_) | Shift::Operand => {
+                let recorded = if let Shift::Record(slot) = shift { Some(Place::Record(slot)) } else { None };
+                let place = recorded.or(operand).expect("a shift that varies is in memory");
+                self.reach(place);
+                self.emit(Instruction::with2(Code::Mov_r32_rm32, to, self.address(place, 0, 0)));
                 self.emit(Instruction::with2(Code::Add_r64_rm64, whole, from));
             }
         }

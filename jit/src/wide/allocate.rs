@@ -1,12 +1,13 @@
 //! Chooses registers in one walk over a routine, and has each instruction assembled.
 //!
-//! The code is straight-line, so the next use of every temporary is known, and Belady's rule applies:
+//! The code only repeats or skips stretches, so the next use of every temporary is known, and Belady's rule applies:
 //! when no register group is free, the temporary whose next use is farthest is evicted. A temporary never
 //! changes, so it is stored at most once, to a spill slot, and not at all if it came from memory. An
 //! operand that is in memory stays there if the instruction can read it so.
 //!
-//! The only control flow is a program loop. All registers are emptied at both of its ends, so none has
-//! to agree from one round to the next.
+//! All registers are emptied at both ends of a repeated stretch, so none has to agree from one round to the
+//! next. Before a stretch that may be skipped, what is needed after it is stored but stays in its registers.
+//! After it, the registers that it left alone are still good.
 
 use super::Isa;
 use super::assembler::{Assembler, Operand, RegisterGroup};
@@ -24,6 +25,7 @@ struct State {
     place: Option<Place>,
     group: Option<RegisterGroup>,
     next_use: u32,
+    last_use: u32,
     /// The position of the instruction that defined it, if its spill slot is the allocator's to reuse.
     defined_at: Option<u32>,
 }
@@ -38,40 +40,54 @@ struct Allocator<'a, 'b> {
     free_spills: Vec<u32>,
     /// The position of the instruction that is being assembled.
     now: u32,
-    /// Where the open loop began. What was defined before that must last through every round.
-    repeating_from: u32,
+    /// Where each open loop began. What was defined before that must last through every round.
+    repeating_from: Vec<u32>,
+    /// The position of the join of each skip that is still to come, with the next one last.
+    joins: Vec<u32>,
+    /// What the groups held at each skip that has yet to join.
+    skipped_with: Vec<[Vec<Option<Temp>>; 2]>,
 }
 
 /// Assembles a scheduled routine with so many groups of each class, and returns how many spill slots it needs.
 pub(super) fn allocate(routine: &Routine, groups: [usize; 2], assembler: &mut Assembler<'_>) -> u32 {
-    let state = |&(class, place)| State { class, place, group: None, next_use: NEVER, defined_at: None };
+    let state = |&(class, place)| State { class, place, group: None, next_use: NEVER, last_use: 0, defined_at: None };
     let mut temps: Vec<State> = routine.temps.iter().map(state).collect();
 
     // Backwards: for each instruction, the next use of each of its operands.
     let mut later = vec![[NEVER; 4]; routine.insts.len()];
+    let (mut joins, mut unmatched) = (Vec::new(), Vec::new());
     for (at, (inst, _)) in routine.insts.iter().enumerate().rev() {
         later[at] = inst.operands.map(|operand| operand.map_or(NEVER, |temp| temps[temp.index()].next_use));
-        inst.operands.iter().flatten().for_each(|temp| temps[temp.index()].next_use = at as u32);
+        for temp in inst.operands.iter().flatten() {
+            let state = &mut temps[temp.index()];
+            (state.next_use, state.last_use) = (at as u32, state.last_use.max(at as u32));
+        }
+        match inst.action {
+            Action::Join => unmatched.push(at as u32),
+            Action::Skip => joins.extend(unmatched.pop()),
+            _ => {}
+        }
     }
 
     let (isa, spills, groups) = (routine.isa, routine.carries, groups.map(|count| vec![None; count]));
+    let (free_spills, repeating_from, skipped_with) = Default::default();
     let mut allocator =
-        Allocator { assembler, isa, temps, groups, spills, free_spills: Vec::new(), now: 0, repeating_from: 0 };
+        Allocator { assembler, isa, temps, groups, spills, free_spills, now: 0, repeating_from, joins, skipped_with };
     for (&(inst, result), later) in routine.insts.iter().zip(later) {
-        allocator.inst(routine, inst, result, later);
+        allocator.inst(inst, result, later);
         allocator.now += 1;
     }
     allocator.spills
 }
 
 impl Allocator<'_, '_> {
-    fn inst(&mut self, routine: &Routine, inst: Inst, result: Option<Temp>, later: [u32; 4]) {
+    fn inst(&mut self, inst: Inst, result: Option<Temp>, later: [u32; 4]) {
         match (inst.action, inst.operands[0], result) {
             (Action::Compute(opcode), _, Some(result)) => self.compute(opcode, inst, result, later),
-            (Action::Store(place), Some(temp), _) => {
+            (Action::Store(place) | Action::Overwrite(place), Some(temp), _) => {
                 let group = self.in_registers(temp, &[]);
                 self.assembler.store(place, group);
-                if let Place::Strip(_) = place {
+                if let Action::Store(_) = inst.action {
                     self.temps[temp.index()].place.get_or_insert(place);
                 }
                 self.move_past(inst, later);
@@ -87,21 +103,52 @@ impl Allocator<'_, '_> {
                 self.move_past(inst, later);
             }
             (Action::Tap(source, shifts), _, Some(result)) => {
+                let operands = [0, 1].map(|axis| inst.operands[axis].map(|shift| self.in_memory(shift)));
                 let to = self.define(result, &[]);
-                self.assembler.tap(to, source, shifts);
+                self.assembler.tap(to, source, shifts, operands);
+                self.move_past(inst, later);
             }
-            (Action::Repeat(number), ..) => {
+            (Action::Begin(depth), ..) => self.assembler.begin(depth),
+            (Action::Repeat, ..) => {
                 self.evict_all();
-                self.repeating_from = self.now;
-                self.assembler.repeat(routine.rounds[number as usize]);
+                self.repeating_from.push(self.now);
+                self.assembler.repeat();
             }
-            (Action::EndRepeat(number), ..) => {
+            (Action::EndRepeat { depth, rounds }, ..) => {
                 self.evict_all();
-                self.repeating_from = 0;
-                self.assembler.end_repeat(routine.rounds[number as usize]);
+                self.repeating_from.pop();
+                self.assembler.end_repeat(depth, rounds);
             }
+            (Action::Skip, Some(mask), _) => self.skip(mask, inst, later),
+            (Action::Join, ..) => self.join(),
+            (Action::Report, ..) => self.assembler.report(),
             _ => unreachable!("{inst:?} lacks an operand or a result"),
         }
+    }
+
+    fn skip(&mut self, mask: Temp, inst: Inst, later: [u32; 4]) {
+        let (group, join) = (self.in_registers(mask, &[]), self.joins.pop().expect("each skip has a join"));
+        for held in self.groups.concat().into_iter().flatten() {
+            if self.temps[held.index()].last_use > join {
+                self.in_memory(held);
+            }
+        }
+        self.assembler.skip(group);
+        self.move_past(inst, later);
+        self.skipped_with.push(self.groups.clone());
+    }
+
+    /// Whatever is still needed is in memory, so emptying a group takes no store.
+    fn join(&mut self) {
+        let before = self.skipped_with.pop().expect("each join has a skip");
+        for class in [Class::Vector, Class::Mask] {
+            for (number, &held) in before[class as usize].iter().enumerate() {
+                if self.groups[class as usize][number] != held {
+                    self.evict(class, number);
+                }
+            }
+        }
+        self.assembler.join();
     }
 
     fn compute(&mut self, mut opcode: Opcode, inst: Inst, result: Temp, later: [u32; 4]) {
@@ -235,7 +282,7 @@ impl Allocator<'_, '_> {
     fn free_slot(&mut self, temp: Temp) {
         let state = &mut self.temps[temp.index()];
         if let (Some(Place::Spill(slot)), Some(defined_at)) = (state.place, state.defined_at.take())
-            && defined_at >= self.repeating_from
+            && self.repeating_from.last().is_none_or(|&start| defined_at >= start)
         {
             self.free_spills.push(slot);
         }

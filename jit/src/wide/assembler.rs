@@ -7,12 +7,14 @@ use matbake_ir::{BackendError, Size};
 
 use super::Isa;
 use super::addresses::TapAddresses;
-use super::frame::{COLUMNS, CONSTANTS, ROUND, ROW, SPILLS, STRIPS};
+use super::frame::{COLUMNS, CONSTANTS, RECORD, ROW, SPILLS, STRIPS};
+use super::jumps::{Jumps, counter};
 use super::opcode::Opcode;
 use super::routine::{Class, Place};
+use crate::plan::Layout;
 
 /// A mask op reads an operand in memory through this. It cannot be a predicate, so no group has it.
-const SPARE_MASK: Register = Register::K0;
+pub(super) const SPARE_MASK: Register = Register::K0;
 
 /// A register for each part.
 #[derive(Clone, Copy)]
@@ -52,10 +54,10 @@ pub(super) struct Assembler<'a> {
     encoder: Encoder,
     /// How many bytes have been written.
     pub position: u64,
-    /// Where the open one of the program's loops begins.
-    pub round_start: u64,
+    pub layouts: &'a [Layout],
+    pub jumps: Jumps,
     pub last_tap: TapAddresses,
-    listing: Option<&'a mut String>,
+    pub listing: Option<&'a mut String>,
     error: Option<IcedError>,
 }
 
@@ -65,15 +67,19 @@ pub(super) fn words_after(base: Register, words: usize) -> MemoryOperand {
 }
 
 impl<'a> Assembler<'a> {
-    pub fn new(shape: Shape, listing: Option<&'a mut String>) -> Self {
+    pub fn new(shape: Shape, layouts: &'a [Layout], listing: Option<&'a mut String>) -> Self {
         let (encoder, last_tap) = (Encoder::new(64), TapAddresses::default());
-        Self { shape, encoder, position: 0, round_start: 0, last_tap, listing, error: None }
+        Self { shape, encoder, position: 0, layouts, jumps: Jumps::default(), last_tap, listing, error: None }
     }
 
     pub fn finish(mut self) -> Result<Vec<u8>, BackendError> {
         match self.error {
             Some(error) => Err(BackendError::Failed(format!("an instruction could not be encoded: {error}"))),
-            None => Ok(self.encoder.take_buffer()),
+            None => {
+                let mut code = self.encoder.take_buffer();
+                self.jumps.patch(&mut code);
+                Ok(code)
+            }
         }
     }
 
@@ -113,7 +119,8 @@ impl<'a> Assembler<'a> {
             Place::Column(slot) => words_after(COLUMNS, slot as usize * shape.stride + within),
             Place::Spill(slot) => words_after(SPILLS, slot as usize * shape.step() + within),
             Place::Row(slot) => words_after(ROW, slot as usize),
-            Place::Round(field) => words_after(ROUND, field as usize),
+            Place::Record(slot) => words_after(RECORD, slot.word as usize),
+            Place::Counter(depth) => counter(depth.into()),
             Place::Word(offset) => words_after(CONSTANTS, offset as usize),
             Place::Vector(offset) => words_after(CONSTANTS, offset as usize + lane),
         }
@@ -124,6 +131,9 @@ impl<'a> Assembler<'a> {
     }
 
     pub fn copy(&mut self, to: RegisterGroup, from: Operand) {
+        if let Operand::Memory(place) = from {
+            self.reach(place);
+        }
         for part in 0..if to.shared { 1 } else { self.shape.parts } {
             let code = match (to.class, from) {
                 (Class::Mask, _) => Code::VEX_Kmovw_kr_km16,
@@ -160,6 +170,11 @@ impl<'a> Assembler<'a> {
         operands: &[Option<Operand>],
         predicate: Option<Operand>,
     ) {
+        for operand in operands {
+            if let Some(Operand::Memory(place)) = *operand {
+                self.reach(place);
+            }
+        }
         let encodings = opcode.encodings();
         let reads_masks = to.class == Class::Mask && matches!(opcode, Opcode::MaskAnd | Opcode::MaskOr);
         let mut instruction = Instruction::new();

@@ -1,4 +1,4 @@
-//! Encodes what surrounds the vector code: the entry, the walk across the tile, rounds and the exit.
+//! Encodes what surrounds the vector code: the entry, the walk across the tile, and the exit.
 //!
 //! A loop is a function of one argument, a [`Call`], in the System V or the Windows calling convention.
 //! The entry loads the call's addresses into the registers named below, where they stay.
@@ -11,9 +11,7 @@ use std::mem::offset_of;
 use iced_x86::{Code, Instruction, MemoryOperand, Register};
 use matbake_ir::cpu::Plane;
 
-use super::addresses::TapAddresses;
 use super::assembler::{Assembler, words_after};
-use super::routine::RoundRecords;
 use crate::code::{Call, Convention};
 
 const CALL: Register = Register::RBX;
@@ -23,19 +21,19 @@ pub(super) const ROW: Register = Register::R10;
 pub(super) const CONSTANTS: Register = Register::R11;
 pub(super) const SPILLS: Register = Register::RSI;
 pub(super) const SOURCES: Register = Register::R13;
-/// The record of the round that is running.
-pub(super) const ROUND: Register = Register::RBP;
+/// The records, moved on by as many as the table that was last read has before the current round's.
+pub(super) const RECORD: Register = Register::RBP;
 /// The column of the step's first texel.
 pub(super) const X: Register = Register::RDI;
 /// The words from the start of a plane of the pass's size to the start of the texel's row.
 pub(super) const ROW_START: Register = Register::R12;
 
 /// The registers above that a function must preserve in one convention or both.
-const SAVED: [Register; 6] = [CALL, ROUND, SPILLS, X, ROW_START, SOURCES];
+const SAVED: [Register; 6] = [CALL, RECORD, SPILLS, X, ROW_START, SOURCES];
 /// On Windows it must preserve the low 128 bits of these vector registers too.
 const SAVED_ON_WINDOWS: std::ops::Range<u32> = 6..16;
 
-fn field(offset: usize) -> MemoryOperand {
+pub(super) fn field(offset: usize) -> MemoryOperand {
     MemoryOperand::with_base_displ(CALL, offset as i64)
 }
 
@@ -87,18 +85,5 @@ impl Assembler<'_> {
         SAVED.into_iter().rev().for_each(|register| self.emit(Instruction::with1(Code::Pop_r64, register)));
         self.emit(Ok(Instruction::with(Code::Retnq)));
         result
-    }
-
-    pub fn repeat(&mut self, rounds: RoundRecords) {
-        self.emit(Instruction::with2(Code::Lea_r64_m, ROUND, words_after(CONSTANTS, rounds.first as usize)));
-        (self.round_start, self.last_tap) = (self.position, TapAddresses::default());
-    }
-
-    pub fn end_repeat(&mut self, rounds: RoundRecords) {
-        self.emit(Instruction::with2(Code::Add_rm64_imm32, ROUND, 4 * rounds.words_each));
-        self.emit(Instruction::with2(Code::Lea_r64_m, Register::RCX, words_after(CONSTANTS, rounds.end as usize)));
-        self.emit(Instruction::with2(Code::Cmp_r64_rm64, ROUND, Register::RCX));
-        self.emit(Instruction::with_branch(Code::Jb_rel32_64, self.round_start));
-        self.last_tap = TapAddresses::default();
     }
 }

@@ -1,14 +1,14 @@
 //! The wide generator: AVX2 or AVX-512 code for each loop of a plan, written directly.
 //!
-//! Cranelift's vectors are 128 bits wide, and a general compiler spends its time on control flow that
-//! these loops do not have. A loop is straight-line code that is optimised already, so a small back end
-//! is enough:
+//! Cranelift's vectors are 128 bits wide, and a general compiler spends its time on work that these loops
+//! do not need. A loop is optimised already, and its only control flow is nested repeats and skips, so a
+//! small back end is enough:
 //!
 //! 1. [`lower`] writes it as a [`routine`]: vector instructions on temporaries. [`alu`] chooses the
-//!    instructions for arithmetic, and [`reads`] those for tables and planes.
+//!    instructions for arithmetic, [`reads`] those for tables and planes, and [`rounds`] those for program loops.
 //! 2. [`schedule`] drops dead instructions, and reorders the rest to hide latency.
 //! 3. [`allocate`] chooses registers in one walk, and has the [`assembler`] encode each instruction as
-//!    it goes. [`frame`] and [`addresses`] encode the scalar code around and between them.
+//!    it goes. [`frame`], [`jumps`] and [`addresses`] encode the scalar code around and between them.
 //!
 //! | term | meaning |
 //! |---|---|
@@ -17,8 +17,7 @@
 //! | part | one of the vectors of a step. Each instruction is encoded once for each part, which gives the core independent work |
 //! | register group | a register for each part, which together hold one temporary |
 //! | round | one iteration of a program loop |
-//! | record | the values of a round that are the same at every texel, computed when compiling |
-//! | constants | the loop's read-only words: literals, copies of tables, and records |
+//! | constants | the loop's read-only words: literals, and copies of tables |
 //!
 //! The last step of a row may run past the image's edge. Its spare lanes compute on whatever the strips
 //! hold there, their indices are limited like any others, and the driver ignores their results.
@@ -30,9 +29,11 @@ mod allocate;
 mod alu;
 mod assembler;
 mod frame;
+mod jumps;
 mod lower;
 mod opcode;
 mod reads;
+mod rounds;
 mod routine;
 mod schedule;
 #[cfg(all(test, target_arch = "x86_64"))]
@@ -140,7 +141,7 @@ impl Wide {
         let groups = [self.isa.registers(), MASK_REGISTERS].map(|registers| self.most_groups.min(registers / parts));
 
         schedule::schedule(&mut routine, parts, groups);
-        let mut assembler = Assembler::new(shape, listing);
+        let mut assembler = Assembler::new(shape, &plan.records.layouts, listing);
         let spills = assembler.function(self.convention, |assembler| allocate::allocate(&routine, groups, assembler));
         let mut constants = vec![Block::splat(0); routine.constants.len().div_ceil(LANES)];
         Block::lanes_mut(&mut constants)[..routine.constants.len()].copy_from_slice(&routine.constants);

@@ -17,9 +17,9 @@ use matbake_ir::{Alu, Op, PlaneId, Step, TableId, Value};
 use rustc_hash::FxHashMap;
 
 use super::Isa;
-use super::lower::{Field, Lowering};
+use super::lower::Lowering;
 use super::opcode::Opcode;
-use super::routine::{Action, Class, Place, Shift, Source, Temp};
+use super::routine::{Action, Class, Inst, Place, Shift, Source, Temp};
 use crate::plan::{Loop, LoopPlan};
 
 /// The words that are loaded for each lane.
@@ -146,12 +146,19 @@ impl Lowering<'_> {
 
     pub fn tap(&mut self, plane: PlaneId, step: &Step) -> Temp {
         let size = self.plan.kernel().size;
-        let axes = [(step.args()[0], size.width, 1), (step.args()[1], size.height, size.width + Plane::PADDING as u32)];
-        let shifts = axes.map(|(value, side, factor)| match self.constant(value) {
-            Some(offset) => Shift::Fixed(offset.min(side - 1) * factor),
-            None => Shift::Round(self.field(Field { value, most: side - 1, factor })),
-        });
-        self.code.give(Action::Tap(self.plan.plane_source(plane) as u32, shifts), &[], None)
+        let (mut shifts, mut operands) = ([Shift::Operand; 2], [None; 4]);
+        for (axis, side, factor) in [(0, size.width, 1), (1, size.height, size.width + Plane::PADDING as u32)] {
+            let offset = step.args()[axis];
+            match (self.constant(offset), self.plan.records.shift(offset, axis, size)) {
+                (Some(offset), _) => shifts[axis] = Shift::Fixed(offset.min(side - 1) * factor),
+                (_, Some(slot)) => shifts[axis] = Shift::Record(slot),
+                _ => {
+                    let limited = self.limited(offset, side);
+                    operands[axis] = Some(self.code.with_int(Opcode::IMul, limited, factor));
+                }
+            }
+        }
+        self.code.result_of(Inst { action: Action::Tap(self.plan.plane_source(plane) as u32, shifts), operands })
     }
 
     fn limited(&mut self, index: Value, count: u32) -> Temp {

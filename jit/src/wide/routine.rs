@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::Isa;
 use super::opcode::Opcode;
+use crate::plan::Slot;
 
 /// A vector or a mask. It is given by one instruction, or is in memory from the start.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -34,7 +35,9 @@ pub(super) enum Place {
     /// One word of the row's table, for all lanes.
     Row(u32),
     /// One word of this round's record, for all lanes.
-    Round(u32),
+    Record(Slot),
+    /// The round of the program loop at this depth, for all lanes.
+    Counter(u8),
     /// The constant word at this offset, for all lanes.
     Word(u32),
     /// The constant vector at this offset.
@@ -48,7 +51,7 @@ impl Place {
     }
 
     pub fn is_broadcast(self) -> bool {
-        matches!(self, Self::Row(_) | Self::Round(_) | Self::Word(_))
+        matches!(self, Self::Row(_) | Self::Record(_) | Self::Counter(_) | Self::Word(_))
     }
 }
 
@@ -66,7 +69,9 @@ pub(super) enum Source {
 pub(super) enum Shift {
     Fixed(u32),
     /// As many as this word of the round's record says.
-    Round(u32),
+    Record(Slot),
+    /// As many as every lane of the axis's operand says.
+    Operand,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -80,9 +85,22 @@ pub(super) enum Action {
     ReadRow(u32),
     /// Reads a plane this far across and down from the texel, wrapping.
     Tap(u32, [Shift; 2]),
-    /// Opens one of the program's loops, by its place in [`Routine::rounds`].
-    Repeat(u32),
-    EndRepeat(u32),
+    /// Stores to the place of a carry, whose old value is then lost.
+    Overwrite(Place),
+    /// Sets the counter at this depth to 0.
+    Begin(u8),
+    /// Starts each round of a program loop.
+    Repeat,
+    /// Counts a round, and goes back to the matching [`Action::Repeat`] unless it was the last.
+    EndRepeat {
+        depth: u8,
+        rounds: u32,
+    },
+    /// Goes to the matching [`Action::Join`] if no lane of the operand is set.
+    Skip,
+    Join,
+    /// Tells the driver that the step was not skipped.
+    Report,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -94,21 +112,12 @@ pub(super) struct Inst {
 
 pub(super) const PREDICATE: usize = 3;
 
-/// Where the records of a loop's rounds are among the constants.
-#[derive(Clone, Copy)]
-pub(super) struct RoundRecords {
-    pub first: u32,
-    pub end: u32,
-    pub words_each: u32,
-}
-
 pub(super) struct Routine {
     pub isa: Isa,
     pub insts: Vec<(Inst, Option<Temp>)>,
     /// Each temporary's class, and its place if it is in memory from the start.
     pub temps: Vec<(Class, Option<Place>)>,
     pub constants: Vec<u32>,
-    pub rounds: Vec<RoundRecords>,
     /// The first spill slots hold the values that loops carry.
     pub carries: u32,
     shared: FxHashMap<Inst, Temp>,
@@ -119,8 +128,8 @@ impl Routine {
     pub fn new(isa: Isa, ops: usize) -> Self {
         let (insts, temps) = (Vec::with_capacity(2 * ops), Vec::with_capacity(3 * ops));
         let shared = FxHashMap::with_capacity_and_hasher(ops, Default::default());
-        let (constants, rounds, splats) = Default::default();
-        Self { isa, insts, temps, constants, rounds, carries: 0, shared, splats }
+        let (constants, splats) = Default::default();
+        Self { isa, insts, temps, constants, carries: 0, shared, splats }
     }
 
     pub fn mask_class(&self) -> Class {
@@ -170,7 +179,12 @@ impl Routine {
     pub fn give(&mut self, action: Action, given: &[Temp], predicate: Option<Temp>) -> Temp {
         let mut operands = std::array::from_fn(|at| given.get(at).copied());
         operands[PREDICATE] = predicate;
-        let (inst, next) = (Inst { action, operands }, Temp(self.temps.len() as u32));
+        self.result_of(Inst { action, operands })
+    }
+
+    /// [`Routine::give`] for an instruction that is put together already.
+    pub fn result_of(&mut self, inst: Inst) -> Temp {
+        let (action, next) = (inst.action, Temp(self.temps.len() as u32));
         let temp = *self.shared.entry(inst).or_insert(next);
         if temp == next {
             let is_mask = matches!(action, Action::Compute(opcode) if opcode.gives_mask());
@@ -217,13 +231,13 @@ impl Routine {
         }
     }
 
-    pub fn store(&mut self, place: Place, temp: Temp) {
-        self.insts.push((Inst { action: Action::Store(place), operands: [Some(temp), None, None, None] }, None));
+    /// Appends an instruction that gives no result.
+    pub fn control(&mut self, action: Action, operand: Option<Temp>) {
+        self.insts.push((Inst { action, operands: [operand, None, None, None] }, None));
     }
 
-    /// Opens or closes a loop. No instruction is shared across it.
-    pub fn boundary(&mut self, action: Action) {
+    /// Shares no result so far with later instructions, since the code that gave it may not have run.
+    pub fn forget_shared(&mut self) {
         self.shared.clear();
-        self.insts.push((Inst { action, operands: [None; 4] }, None));
     }
 }

@@ -39,14 +39,14 @@ fn timing(action: Action) -> Timing {
         Action::Compute(_) => (1, 8, 0),
         Action::LoadQuads(..) => (6, 30, 0),
         Action::Tap(..) | Action::ReadRow(_) => (0, 12, 0),
-        Action::Store(_) | Action::Repeat(_) | Action::EndRepeat(_) => (0, 0, 0),
+        _ => (0, 0, 0),
     };
     Timing { issue, latency, divider }
 }
 
 /// Nothing moves across a loop's ends, or across the overwriting of a carried value.
-fn is_barrier((inst, _): &Line) -> bool {
-    matches!(inst.action, Action::Repeat(_) | Action::EndRepeat(_) | Action::Store(Place::Spill(_)))
+fn is_barrier((inst, result): &Line) -> bool {
+    result.is_none() && !matches!(inst.action, Action::Store(_))
 }
 
 struct Scheduler<'a> {

@@ -39,9 +39,9 @@ fn crowded(values: usize) -> Verified {
 
 /// Calls a function with marks in the registers and on a stack of its own. Returns `rbx`, `rbp`,
 /// `r12` to `r15`, `rsi`, `rdi` and the low words of `xmm6` to `xmm15`, and how many bytes of stack it wrote.
-fn call_marked(address: *const u8, call: &Call, convention: Convention) -> ([u64; 18], usize) {
+fn call_marked(address: *const u8, call: &mut Call, convention: Convention) -> ([u64; 18], usize) {
     let (mut stack, mut after) = (vec![MARK; STACK_WORDS], [0; 18]);
-    let argument = std::ptr::from_ref(call) as u64;
+    let argument = std::ptr::from_mut(call) as u64;
     // SAFETY: `address` is a loaded loop and `call` has all that it reads and writes. The stack
     // pointer, `rbx` and `rbp` are restored, and every other register is declared clobbered.
     unsafe {
@@ -73,19 +73,22 @@ fn a_crowded_loop_keeps_the_callers_registers_and_a_small_frame() {
 
         let mut scratch = vec![0; plan.strips * plan.stride() + function.spill_words];
         let (strips, spills) = scratch.split_at_mut(plan.strips * plan.stride());
-        let call = Call {
+        let mut call = Call {
             strips: strips.as_mut_ptr(),
             spills: spills.as_mut_ptr(),
             columns: plan.columns(0).as_ptr(),
             row: plan.row(0).as_ptr(),
             constants: function.constants.as_ptr().cast(),
             sources: std::ptr::null(),
+            records: std::ptr::null(),
             left: 0,
             right: plan.tile,
             y: 0,
+            rounds: [0; Op::MAX_NESTING],
+            has_run: 0,
         };
         let code = Code::load(std::slice::from_ref(&function), wide.convention).unwrap();
-        let (registers, stack_bytes) = call_marked(code.address(0), &call, wide.convention);
+        let (registers, stack_bytes) = call_marked(code.address(0), &mut call, wide.convention);
         let kept = if wide.convention == Convention::Windows { 18 } else { 6 };
         assert_eq!(registers[..kept], [MARK; 18][..kept], "{wide:?}");
         assert!(stack_bytes < 512, "{wide:?} wrote {stack_bytes} bytes of stack");
