@@ -12,13 +12,18 @@ use matbake_bake::{BakeError, Baker, Options, Resources, Size, Texture};
 use matbake_conformance::{Fuzzer, run_suite};
 use matbake_graph::Graph;
 use matbake_ir::cpu::{BandKernel, Plane, Rows, Runner};
-use matbake_ir::{Backend, BackendError, Executable, Kernel, Op, Parallelism, Verified};
+use matbake_ir::{Backend, BackendError, Executable, Kernel, LoopSpan, Op, Parallelism, Verified};
 
 struct RowAtATime;
 
 impl Backend for RowAtATime {
     fn name(&self) -> &str {
         "row-at-a-time"
+    }
+
+    /// Without this, inner loops would be unrolled before `compile` saw them.
+    fn runs_nested_loops(&self) -> bool {
+        true
     }
 
     fn compile(&self, program: &Verified, _: Parallelism) -> Result<Box<dyn Executable>, BackendError> {
@@ -59,19 +64,35 @@ impl RowKernel {
         }
     }
 
-    fn run_row(&self, y: u32, planes: &[Option<Plane>], values: &mut [Vec<u32>]) {
-        let mut done = 0;
-        for span in &self.kernel().loops {
-            // The first round runs like any other code.
-            self.run_steps(done..span.nexts.end, y, planes, values);
-            for round in 1..span.rounds {
-                values[span.counter.index()].fill(round);
+    /// Runs these steps, among which these loops stand.
+    fn run_body(
+        &self,
+        steps: Range<usize>,
+        loops: &[LoopSpan],
+        y: u32,
+        planes: &[Option<Plane>],
+        values: &mut [Vec<u32>],
+    ) {
+        let mut done = steps.start;
+        for span in loops {
+            let swap_carries_and_nexts = |values: &mut [Vec<u32>]| {
                 span.carries.clone().zip(span.nexts.clone()).for_each(|(carry, next)| values.swap(carry, next));
-                self.run_steps(span.body.start..span.nexts.end, y, planes, values);
+            };
+            self.run_steps(done..span.body.start, y, planes, values);
+            for round in 0..span.rounds {
+                // Leaving is optional: the other rounds would change nothing. This is also how a branch is skipped.
+                if span.active.is_some_and(|active| values[active.index()].iter().all(|&mask| mask == 0)) {
+                    break;
+                }
+                values[span.counter.index()].fill(round);
+                self.run_body(span.body.start..span.nexts.end, &span.inner, y, planes, values);
+                swap_carries_and_nexts(values);
             }
+            // The loop's results are what the carries now hold, even if no round ran.
+            swap_carries_and_nexts(values);
             done = span.nexts.end;
         }
-        self.run_steps(done..values.len(), y, planes, values);
+        self.run_steps(done..steps.end, y, planes, values);
     }
 }
 
@@ -84,7 +105,7 @@ impl BandKernel for RowKernel {
 
     fn run(&self, values: &mut Self::Scratch, rows: Range<u32>, planes: &[Option<Plane>], stores: &mut [Rows<'_>]) {
         for (row, y) in rows.enumerate() {
-            self.run_row(y, planes, values);
+            self.run_body(0..values.len(), &self.kernel().loops, y, planes, values);
             for (rows, store) in stores.iter_mut().zip(&self.kernel().stores) {
                 rows.write(0, row, &values[store.value.index()]);
             }

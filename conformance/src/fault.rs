@@ -34,8 +34,8 @@ pub struct Mismatch {
     pub output: String,
     /// The number of the first pass that goes wrong.
     pub pass: usize,
-    /// The value in that pass at which the difference begins. For a fault inside a loop, it is
-    /// one of the loop's results.
+    /// The value in that pass at which the difference begins. If the backend takes the wrong rounds
+    /// of a loop, it is one of the loop's results.
     pub value: Value,
     /// The instruction that gives the value.
     pub inst: Inst,
@@ -43,7 +43,7 @@ pub struct Mismatch {
     pub ty: Type,
     /// The column and row of the first texel at which the value differs.
     pub texel: [u32; 2],
-    /// The interpreter's bits there.
+    /// The interpreter's bits there. In a loop, those of the first round that goes wrong.
     pub expected: u32,
     /// The backend's bits there.
     pub found: u32,

@@ -82,6 +82,15 @@ impl RawBuilder {
         self.push(Op::float(value), &[])
     }
 
+    pub fn mask(&self, is_set: bool) -> Value {
+        self.push(Op::Const(Type::Mask, u32::from(is_set).wrapping_neg()), &[])
+    }
+
+    /// A select between floats, or between integers.
+    pub fn select(&self, mask: Value, on: Value, off: Value) -> Value {
+        self.alu(if self.ty(on) == Type::F32 { Alu::Select } else { Alu::ISelect }, &[mask, on, off])
+    }
+
     pub fn x(&self) -> Value {
         self.push(Op::X, &[])
     }
@@ -144,6 +153,22 @@ impl RawBuilder {
         let carries: Vec<Value> = firsts.iter().map(|&first| self.push(Op::Carry, &[counter, first])).collect();
         let updates = body(counter, &carries);
         carries.iter().zip(updates).map(|(&carry, updated)| self.push(Op::Next, &[carry, updated])).collect()
+    }
+
+    /// A loop with an active mask, which starts as `enters` and is the first result. `body` also says where the loop goes on.
+    pub fn repeat_while(
+        &self,
+        rounds: u32,
+        enters: Value,
+        firsts: &[Value],
+        body: impl FnOnce(Value, &[Value]) -> (Value, Vec<Value>),
+    ) -> Vec<Value> {
+        self.repeat(rounds, &[&[enters], firsts].concat(), |counter, carries| {
+            let (active, (goes_on, updates)) = (carries[0], body(counter, &carries[1..]));
+            let kept =
+                updates.into_iter().zip(&carries[1..]).map(|(updated, &carry)| self.select(active, updated, carry));
+            [self.alu(Alu::Both, &[active, goes_on])].into_iter().chain(kept).collect()
+        })
     }
 
     pub fn output(&self, name: impl ToString, value: Value) {

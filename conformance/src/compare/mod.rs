@@ -1,12 +1,14 @@
 //! Compares a backend with the interpreter, and says where they part.
 
 mod locate;
+mod probe;
 mod reference;
 mod sinks;
 
-use matbake_ir::{Backend, BackendError, Parallelism, Verified};
+use matbake_ir::{Backend, BackendError, Executable, Parallelism, Verified};
 
-pub(crate) use self::locate::{is_visible, locate, probe};
+pub(crate) use self::locate::locate;
+pub(crate) use self::probe::{is_visible, probe};
 pub(crate) use self::reference::{Difference, Reference};
 use crate::fault::{Fault, Mismatch, catching};
 
@@ -43,5 +45,16 @@ pub(crate) fn first_difference(
     backend: &dyn Backend,
     parallelism: Parallelism,
 ) -> Result<Option<Difference>, Fault> {
-    catching(|| Reference::new(program, parallelism)?.difference(&*backend.compile(program, parallelism)?, parallelism))
+    catching(|| {
+        Reference::new(program, parallelism)?.difference(&*compile(program, backend, parallelism)?, parallelism)
+    })
+}
+
+/// Compiles as a bake does: with inner loops unrolled for a backend that does not run them.
+pub(crate) fn compile(
+    program: &Verified,
+    backend: &dyn Backend,
+    parallelism: Parallelism,
+) -> Result<Box<dyn Executable>, BackendError> {
+    backend.compile(&program.for_backend(backend)?, parallelism)
 }

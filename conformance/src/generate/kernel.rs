@@ -3,6 +3,7 @@
 use matbake_ir::{Alu, Type, Value};
 
 use super::Random;
+use super::loops::OpenLoop;
 use super::pool::{KnownPlane, Pool, Rate, is_lively};
 use crate::raw_builder::RawBuilder;
 
@@ -18,8 +19,6 @@ pub(super) const MOSTLY_TEXELS: [u32; 6] = [3, 7, 7, 3, 8, 72];
 /// Weights for [`RATES`] that give a planner much to keep from row to row, as lattice noise does.
 pub(super) const MOSTLY_SLOW: [u32; 6] = [1, 6, 3, 10, 55, 25];
 
-const TYPES: [(u32, Type); 3] = [(6, Type::F32), (3, Type::U32), (1, Type::Mask)];
-
 /// The ops that round, which get more than their share.
 const ROUNDING: [Alu; 6] = [Alu::Add, Alu::Add, Alu::Sub, Alu::Mul, Alu::Mul, Alu::Div];
 
@@ -31,10 +30,12 @@ pub(super) struct Writer<'a> {
     /// The share of literals that are edge values. At 0, range analysis removes most guards.
     pub edge_percent: u32,
     pub rate_weights: [u32; 6],
+    /// The loops around the next instruction, from the outermost in.
+    pub open: Vec<OpenLoop>,
 }
 
 impl Writer<'_> {
-    fn rate(&mut self) -> Rate {
+    pub fn rate(&mut self) -> Rate {
         self.random.weighted(&std::array::from_fn::<_, 6, _>(|at| (self.rate_weights[at], RATES[at])))
     }
 
@@ -127,47 +128,6 @@ impl Writer<'_> {
             _ => s.alu(ToI32, &[s.alu(FromI32, &[self.operand(Type::U32, rate)])]),
         };
         self.pool.offer(value)
-    }
-
-    /// A loop with a body of about `ops` instructions.
-    pub fn repeat(&mut self, ops: u32) {
-        let rounds = self.random.weighted(&[(2, 1..=1), (12, 2..=5), (2, 6..=20)]);
-        let (rounds, carries) = (self.random.int(rounds), self.random.int(1..=4));
-        let first = |_| {
-            let (ty, rate) = (self.random.weighted(&TYPES), self.rate());
-            self.operand(ty, rate)
-        };
-        let firsts: Vec<Value> = (0..carries).map(first).collect();
-        let (builder, outside) = (self.builder, self.pool.offered.len());
-        let results = builder.repeat(rounds, &firsts, |counter, carries| {
-            for &value in [counter].iter().chain(carries) {
-                self.pool.offer(value);
-            }
-            self.statements(ops);
-            carries.iter().map(|&carry| self.update(carry, carries)).collect()
-        });
-        self.pool.offered.truncate(outside);
-        for result in results {
-            self.pool.offer(result);
-        }
-    }
-
-    /// A carry's next value. Mostly it accumulates, so that every round counts.
-    fn update(&mut self, carry: Value, carries: &[Value]) -> Value {
-        let (ty, other) = (self.builder.ty(carry), self.random.pick(carries));
-        if other != carry && self.builder.ty(other) == ty && self.random.percent(40) {
-            return other;
-        }
-        let term = self.operand(ty, Rate::TEXEL);
-        if self.random.percent(25) {
-            return term;
-        }
-        let alu = self.random.pick(match ty {
-            Type::F32 => &[Alu::Add, Alu::Sub],
-            Type::U32 => &[Alu::IAdd, Alu::ISub],
-            Type::Mask => &[Alu::Both, Alu::Either],
-        });
-        self.pool.offer(self.builder.alu(alu, &[term, carry]))
     }
 
     /// Keeps `count` values alive at once, across whatever `between` writes.

@@ -4,6 +4,7 @@ pub(crate) mod edges;
 mod graph;
 pub(crate) mod inputs;
 mod kernel;
+mod loops;
 pub(crate) mod material;
 mod parameters;
 mod pool;

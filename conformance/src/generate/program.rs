@@ -8,6 +8,7 @@ use super::Random;
 use super::inputs;
 use super::kernel::{MOSTLY_SLOW, MOSTLY_TEXELS, Writer};
 use super::pool::{KnownPlane, Pool, Rate};
+use crate::branches::branched;
 use crate::raw_builder::RawBuilder;
 
 /// Keeps a long kernel from meeting a large image, in instructions times texels.
@@ -26,7 +27,13 @@ pub(super) fn generate(random: &mut Random, has_inputs: bool) -> Verified {
             size = random_size(random);
         }
     }
-    builder.finish()
+    let program = builder.finish();
+    // Most stay as they were written, since the optimiser would remove much that a backend must cope with.
+    let has_loops = program.kernels().iter().any(|kernel| !kernel.loops.is_empty());
+    if has_loops && random.percent(20) {
+        return branched(&program).verify().expect("forming branches keeps a program well formed");
+    }
+    program
 }
 
 /// Most have the first pass's size, so that it can tap them.
@@ -69,7 +76,7 @@ fn write_pass(
     let edge_percent = random.weighted(&[(4, 0), (4, 12), (3, 60)]);
     let rate_weights = if size.height > 5 && random.percent(35) { MOSTLY_SLOW } else { MOSTLY_TEXELS };
     let pool = Pool::new(builder, planes, random);
-    let mut writer = Writer { random, builder, planes, pool, edge_percent, rate_weights };
+    let mut writer = Writer { random, builder, planes, pool, edge_percent, rate_weights, open: Vec::new() };
     // A short program would often leave its inputs unread.
     if pass == 0 && !planes.is_empty() {
         writer.read_plane(Rate::TEXEL);
@@ -98,12 +105,12 @@ fn write_pass(
 fn write_body(writer: &mut Writer<'_>, max_ops: u32) {
     let lengths = writer.random.weighted(&[(200, 4..=20), (700, 21..=80), (90, 81..=250), (10, 251..=1500)]);
     let ops = writer.random.int(lengths).min(max_ops);
-    let loops = writer.random.weighted(&[(72, 0), (22, 1), (6, 2)]);
+    let loops = writer.random.weighted(&[(58, 0), (31, 1), (11, 2)]);
     let stretch = ops / (2 * loops + 1) + 1;
     let loops_and_code = |writer: &mut Writer<'_>| {
         for _ in 0..loops {
             let body = writer.random.int(0..=stretch.min(120));
-            writer.repeat(body);
+            writer.control_flow(body);
             writer.statements(stretch);
         }
     };

@@ -48,7 +48,7 @@ impl Writer<'_> {
         self.random.literal(ty, edge)
     }
 
-    fn table(&mut self, ty: Type, length: u32) -> Table {
+    pub(super) fn table(&mut self, ty: Type, length: u32) -> Table {
         if self.random.percent(self.edge_percent) {
             let span = self.random.int(2..=8);
             let first = self.random.int(0..=edges::COUNT as u32 - span);

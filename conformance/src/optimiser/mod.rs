@@ -1,18 +1,24 @@
 //! Checks what every backend takes on trust.
 
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU32, Ordering};
 
 use matbake_interp::{Interpreter, trace};
-use matbake_ir::{Backend, Parallelism, Program, Step, Type, Verified, domain};
+use matbake_ir::{Backend, Kernel, Op, Parallelism, Program, Step, Type, Value, Verified, domain};
 
+use crate::branches::branched;
 use crate::fault::{Fault, catching};
 use crate::generate::inputs::{folded, trials, with_inputs, with_trial};
 
-/// Checks matbake's own compiler on one program, against a run with every guard, texel by texel:
+/// The most instructions that a program is unrolled to.
+const MOST_UNROLLED: usize = 20_000;
+
+/// Checks matbake's own compiler on one program, against a run with every guard and every round, texel by texel:
 ///
 /// - each value is in the number domain, and in the range that the analysis gave it;
 /// - the strip interpreter gives the same bits, with every guard and with the idle ones left out;
-/// - so does the [optimised](Verified::optimised) program;
+/// - so do the [optimised](Verified::optimised) program, that with branches formed, and the [unnested](Verified::unnested)
+///   and [unrolled](Verified::unrolled) ones, unless they would be very long;
 /// - so does the [folded](Verified::with_values) program, if it has parameters, for each of several values;
 /// - the program's text reads back as the program.
 ///
@@ -39,10 +45,10 @@ fn check_text(program: &Verified) -> Result<(), String> {
 fn check_forms(program: &Verified, trial: u32, inputs: &[&[u32]]) -> Result<(), String> {
     let guarded = program.fully_guarded();
     let expected = trace_within_ranges(&guarded, inputs)?;
-    let optimised = program.optimised().verify().map_err(|error| format!("the optimised program: {error}"))?;
-    let forms = [("in strips", &guarded), ("without its idle guards", program), ("optimised", &optimised)];
-    for (form, variant) in forms {
-        let found = Interpreter.evaluate_on(variant, inputs, Parallelism::Inline).map_err(|error| error.to_string())?;
+    let as_written = [("in strips", guarded), ("without its idle guards", program.clone())];
+    for (form, variant) in as_written.into_iter().chain(rewritten(program)?) {
+        let found =
+            Interpreter.evaluate_on(&variant, inputs, Parallelism::Inline).map_err(|error| error.to_string())?;
         same_outputs(program, &expected, &found).map_err(|difference| format!("{form}, {difference}"))?;
     }
     if program.program().parameters.is_empty() {
@@ -54,12 +60,53 @@ fn check_forms(program: &Verified, trial: u32, inputs: &[&[u32]]) -> Result<(), 
         .map_err(|difference| format!("folded, {difference}"))
 }
 
+/// Each form that the optimiser can give the program, by name.
+fn rewritten(program: &Verified) -> Result<Vec<(&'static str, Verified)>, String> {
+    let depth = |program: &Verified| {
+        let depths =
+            |kernel: &Kernel| kernel.all_loops().map(|span| kernel.loops_around(span.counter.index()).count()).max();
+        program.kernels().iter().filter_map(depths).max().unwrap_or(0)
+    };
+    // Each with the deepest nest that it may hold.
+    let forms = [
+        ("optimised", Some(program.optimised()), Op::MAX_NESTING),
+        ("with branches", Some(branched(program)), Op::MAX_NESTING),
+        ("unnested", (depth(program) > 1).then(|| program.unnested(MOST_UNROLLED)).flatten(), 1),
+        ("unrolled", (depth(program) > 0).then(|| program.unrolled(MOST_UNROLLED)).flatten(), 0),
+    ];
+    let mut verified: Vec<(&str, Verified)> = Vec::new();
+    for (form, variant, deepest) in forms {
+        let Some(variant) = variant else { continue };
+        let variant = variant.verify().map_err(|error| format!("{form}, the program is broken: {error}"))?;
+        if depth(&variant) > deepest {
+            return Err(format!("{form}, the program has loops {} deep", depth(&variant)));
+        }
+        if verified.iter().all(|(_, earlier)| earlier.program() != variant.program()) {
+            verified.push((form, variant));
+        }
+    }
+    Ok(verified)
+}
+
 fn trace_within_ranges(guarded: &Verified, inputs: &[&[u32]]) -> Result<Vec<Vec<u32>>, String> {
     let (kernels, stray) = (guarded.kernels(), OnceLock::new());
-    let outputs = trace(guarded, inputs, |pass, value, bits| {
+    let check = |pass: usize, value: Value, bits: u32| {
         let step = kernels[pass].step(value);
         if let Some(bound) = broken_bound(step, bits) {
             stray.get_or_init(|| format!("pass {pass}, `{value} = {}` gave {bits:#010x}, outside {bound}", step.inst));
+        }
+    };
+    let zeros = |kernel: &Kernel| Vec::from_iter(kernel.steps.iter().map(|_| AtomicU32::new(0)));
+    let times_seen = Vec::from_iter(kernels.iter().map(zeros));
+    let outputs = trace(guarded, inputs, |pass, value, bits| {
+        check(pass, value, bits);
+        // The trace shows a carry only in round 0. In the others it is what its next was in the round before.
+        let kernel = &kernels[pass];
+        if let (Op::Next, &[carry, _]) = (kernel.step(value).op(), kernel.step(value).args())
+            && let Op::Loop(rounds) = kernel.step(kernel.step(carry).args()[0]).op()
+            && times_seen[pass][value.index()].fetch_add(1, Ordering::Relaxed) % rounds + 1 < rounds
+        {
+            check(pass, carry, bits);
         }
     });
     stray.into_inner().map_or(outputs.map_err(|error| error.to_string()), Err)

@@ -74,8 +74,9 @@ pub(super) fn set_rounds(program: &Program, pass: usize, span: &LoopSpan, rounds
     edited
 }
 
-pub(super) fn unroll(program: &Program, pass: usize, span: &LoopSpan) -> Option<Program> {
-    if span.rounds as usize * (span.body.len() + 1) > MAX_UNROLLED {
+/// Writes out the first so many rounds of a loop in its place. With none, its results are its first values.
+pub(super) fn unroll(program: &Program, pass: usize, span: &LoopSpan, rounds: u32) -> Option<Program> {
+    if rounds as usize * (span.body.len() + 1) > MAX_UNROLLED {
         return None;
     }
     let insts = &program.passes[pass].insts;
@@ -83,7 +84,7 @@ pub(super) fn unroll(program: &Program, pass: usize, span: &LoopSpan) -> Option<
     let second_operands = |of: &[Inst], moved: &[Value]| of.iter().map(|inst| moved[inst.args()[1].index()]).collect();
     rewriter.copy(0..span.counter.index());
     let mut carried: Vec<Value> = second_operands(&insts[span.carries.clone()], &rewriter.moved);
-    for round in 0..span.rounds {
+    for round in 0..rounds {
         rewriter.moved[span.counter.index()] = rewriter.new.push(Op::int(round), &[]);
         rewriter.moved[span.carries.clone()].copy_from_slice(&carried);
         rewriter.copy(span.body.clone());

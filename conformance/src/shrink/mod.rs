@@ -141,17 +141,18 @@ impl Shrinker<'_> {
         }
     }
 
+    /// Removes, unrolls or shortens each loop, from the outermost in.
     fn simplify_loops(&mut self) {
-        let program = self.best.clone();
-        for (pass, kernel) in program.kernels().iter().enumerate() {
-            for span in &kernel.loops {
-                let unrolled = edits::unroll(program.program(), pass, span);
-                let shortened =
-                    fewer(span.rounds).map(|rounds| edits::set_rounds(program.program(), pass, span, rounds));
-                if unrolled.into_iter().chain(shortened).any(|candidate| self.attempt_pruned(candidate)) {
-                    return;
-                }
-            }
+        let mut settled = 0;
+        while self.attempts_left > 0 {
+            let program = self.best.clone();
+            let kernels = program.kernels().iter().enumerate();
+            let mut loops = kernels.flat_map(|(pass, kernel)| kernel.all_loops().map(move |span| (pass, span)));
+            let Some((pass, span)) = loops.nth(settled) else { return };
+            let unrolled = [0, 1].into_iter().chain((span.rounds > 1).then_some(span.rounds));
+            let unrolled = unrolled.filter_map(|rounds| edits::unroll(program.program(), pass, span, rounds));
+            let shortened = fewer(span.rounds).map(|rounds| edits::set_rounds(program.program(), pass, span, rounds));
+            settled += usize::from(!unrolled.chain(shortened).any(|candidate| self.attempt_pruned(candidate)));
         }
     }
 
@@ -190,14 +191,16 @@ impl Shrinker<'_> {
     fn recordings(&self, pass: usize, value: Value) -> Vec<Replacement> {
         let kernel = &self.best.kernels()[pass];
         let ty = kernel.step(value).ty;
-        let Some(image) = is_visible(kernel, value).then(|| self.image(pass, value)).flatten() else {
-            let one = if ty == Type::F32 { 1f32.to_bits() } else { u32::MAX };
-            return vec![Replacement::Constant(ty, 0), Replacement::Constant(ty, one)];
-        };
+        let Some(image) = self.image(pass, value) else { return Vec::new() };
         let Size { width, height } = kernel.size;
         let (x, y) = (self.place.texel[0].min(width - 1), self.place.texel[1].min(height - 1));
         let at = |x: u32, y: u32| image[(y * width + x) as usize];
         let mut replacements = vec![Replacement::Constant(ty, at(x, y))];
+        // In a loop the recording is of one round, which may not be the one that the fault needs.
+        if !is_visible(kernel, value) {
+            let one = if ty == Type::F32 { 1f32.to_bits() } else { u32::MAX };
+            replacements.extend([0, one].map(|bits| Replacement::Constant(ty, bits)));
+        }
         if ty != Type::Mask {
             let lookup = |index, entries: Vec<u32>| Replacement::Lookup(Table { ty, entries: entries.into() }, index);
             replacements.extend([

@@ -1,6 +1,7 @@
 //! The fixed cases that every backend runs.
 
 mod blocks;
+mod control_flow;
 mod graphs;
 mod loops;
 mod materials;
@@ -15,7 +16,7 @@ use std::fmt;
 use matbake_ir::{Backend, BackendError, Parallelism, Verified};
 
 pub use self::blocks::run_encoder_suite;
-use crate::compare::{Reference, locate};
+use crate::compare::{Reference, compile, locate};
 use crate::fault::catching;
 use crate::{Fault, random_program};
 
@@ -89,13 +90,14 @@ type Case = (String, Verified);
 
 fn programs() -> Vec<Case> {
     let random = (0..RANDOM_PROGRAMS).map(|case| (format!("random/{case}"), random_program(0, case))).collect();
-    [ops::cases(), memory::cases(), loops::cases(), shapes::cases(), parameters::cases(), random].concat()
+    [ops::cases(), memory::cases(), loops::cases(), control_flow::cases(), shapes::cases(), parameters::cases(), random]
+        .concat()
 }
 
 fn run_case(program: &Verified, backend: &dyn Backend) -> Result<u64, Fault> {
     catching(|| {
         let reference = Reference::new(program, Parallelism::Pool)?;
-        let executable = backend.compile(program, Parallelism::Pool)?;
+        let executable = compile(program, backend, Parallelism::Pool)?;
         for parallelism in [Parallelism::Inline, Parallelism::Pool] {
             if let Some(difference) = reference.difference(&*executable, parallelism)? {
                 return Err(Fault::Mismatch(locate(program, difference, backend, parallelism)));

@@ -2,6 +2,7 @@
 
 use matbake_ir::{Alu, Backend, BackendError, Bounds, Collector, Op, Parallelism, Size, Table, Type, Verified, domain};
 
+use crate::compare::compile;
 use crate::fault::Fault;
 use crate::generate::random_open_program;
 use crate::raw_builder::RawBuilder;
@@ -90,7 +91,7 @@ pub(super) fn refuses_stray_values(backend: &dyn Backend) -> Result<u64, Fault> 
     let s = RawBuilder::new(Size::new(4, 4));
     s.output("scaled", s.alu(Alu::Mul, &[s.parameters(&[SIGNED])(0), s.fraction(s.noise(0))]));
     let program = s.finish();
-    let executable = backend.compile(&program, Parallelism::Inline)?;
+    let executable = compile(&program, backend, Parallelism::Inline)?;
     for stray in [8f32.next_up(), -9.0, 1e-7, f32::NAN] {
         if executable.run(&[&[stray.to_bits()]], &Collector::new(&program), Parallelism::Inline).is_ok() {
             return Err(BackendError::Failed(format!("it ran with {stray:?} for a parameter {SIGNED}")).into());

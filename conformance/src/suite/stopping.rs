@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use matbake_ir::{Backend, BackendError, Band, Parallelism, Sink, Size};
 
 use crate::Fault;
-use crate::compare::Reference;
+use crate::compare::{Reference, compile};
 use crate::raw_builder::RawBuilder;
 
 /// Far more bands than the suite has threads.
@@ -31,7 +31,7 @@ pub(super) fn run(backend: &dyn Backend) -> Result<u64, Fault> {
     builder.output("noise", builder.noise(0));
     let program = builder.finish();
     let reference = Reference::new(&program, Parallelism::Inline)?;
-    let executable = backend.compile(&program, Parallelism::Inline)?;
+    let executable = compile(&program, backend, Parallelism::Inline)?;
     for parallelism in [Parallelism::Inline, Parallelism::Pool] {
         for wanted in [0, 2] {
             let sink = StopAfter { wanted, accepted: AtomicU32::new(0) };

@@ -32,6 +32,10 @@ impl Backend for Flaw {
         "flawed"
     }
 
+    fn runs_nested_loops(&self) -> bool {
+        true
+    }
+
     fn compile(&self, program: &Verified, _: Parallelism) -> Result<Box<dyn Executable>, BackendError> {
         let compile =
             |pass| Ok(Walk { flaw: *self, program: program.clone(), pass, rates: rates(&program.kernels()[pass]) });
@@ -110,21 +114,17 @@ impl Walk {
 
     /// Every value at one texel. `hoisted`, unless it is empty, overrides the row values.
     fn texel(&self, texel: [u32; 2], planes: &[Option<Plane>], hoisted: &[u32]) -> Vec<u32> {
-        let mut values = vec![0; self.rates.len()];
-        let run = |steps: Range<usize>, values: &mut [u32]| {
-            steps.for_each(|at| values[at] = self.step(at, texel, planes, values, hoisted));
-        };
-        let mut done = 0;
-        for span in &self.kernel().loops {
-            run(done..span.nexts.end, &mut values);
-            for round in 1..span.rounds {
-                values[span.counter.index()] = round;
+        let (mut values, mut at) = (vec![0; self.rates.len()], 0);
+        while at < values.len() {
+            values[at] = self.step(at, texel, planes, &values, hoisted);
+            let closed = self.kernel().loops_around(at).find(|span| at + 1 == span.nexts.end);
+            at += 1;
+            if let Some(span) = closed.filter(|span| values[span.counter.index()] + 1 < span.rounds) {
+                values[span.counter.index()] += 1;
                 values.copy_within(span.nexts.clone(), span.carries.start);
-                run(span.body.start..span.nexts.end, &mut values);
+                at = span.body.start;
             }
-            done = span.nexts.end;
         }
-        run(done..self.rates.len(), &mut values);
         values
     }
 }

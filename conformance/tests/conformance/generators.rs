@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use matbake_conformance::{random_graph, random_program, with_inputs};
 use matbake_graph::Graph;
 use matbake_interp::Interpreter;
-use matbake_ir::{Alu, Backend, Guards, Kernel, Op, Parallelism, Type, Verified, domain};
+use matbake_ir::{Alu, Backend, Guards, Kernel, LoopSpan, Op, Parallelism, Type, Verified, domain};
 use serde_json::Value as Json;
 
 use crate::path;
@@ -106,6 +106,24 @@ fn awkward_kernels_come_now_and_then() {
 }
 
 #[test]
+fn control_flow_of_each_kind_comes_often() {
+    let kernels: Vec<Kernel> = programs().flat_map(|program| program.kernels().to_vec()).collect();
+    let count = |has: fn(&Kernel, &LoopSpan) -> bool| {
+        kernels.iter().filter(|kernel| kernel.all_loops().any(|span| has(kernel, span))).count()
+    };
+    assert!(count(|_, span| span.is_branch()) >= 100);
+    assert!(count(|_, span| span.is_branch() && !span.inner.is_empty()) >= 30);
+    assert!(count(|_, span| span.rounds > 1 && span.active.is_some()) >= 100);
+    assert!(count(|_, span| span.rounds > 1 && span.inner.iter().any(|inner| inner.rounds > 1)) >= 80);
+    assert!(count(|kernel, span| kernel.loops_around(span.counter.index()).count() >= 4) >= 10);
+    assert!(count(|kernel, span| span.active.is_none() && kernel.steps[span.carries.start].ty == Type::Mask) >= 60);
+    let taps_in_a_nest = |kernel: &Kernel, span: &LoopSpan| {
+        span.inner.iter().flat_map(LoopSpan::steps).any(|at| matches!(kernel.steps[at].op(), Op::Tap(_)))
+    };
+    assert!(count(taps_in_a_nest) >= 20);
+}
+
+#[test]
 fn graphs_and_the_suite_use_every_node() {
     let mut generated = BTreeSet::new();
     for case in 0..200 {
@@ -129,5 +147,5 @@ fn cases_are_the_same_everywhere() {
     let lowered = |case| matbake_bake::lower(&Graph::from_json(&random_graph(3, case)).unwrap(), &Default::default());
     let sizes: usize = (0..50).map(|case| lowered(case).unwrap().outputs()[0].size.texels()).sum();
     let keys = programs().take(200).fold(0, |keys, program| keys ^ program.program().key());
-    assert_eq!((keys, sizes), (5_140_489_729_172_541_905, 9002));
+    assert_eq!((keys, sizes), (12_318_189_056_048_127_807, 9002));
 }

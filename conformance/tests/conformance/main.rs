@@ -5,6 +5,7 @@
 mod backends;
 mod encoders;
 mod flawed;
+mod flawed_loops;
 mod fuzzer;
 mod generators;
 mod materials;
