@@ -165,12 +165,16 @@ impl GraphError {
         std::iter::once(self).chain(others)
     }
 
-    pub(crate) fn of_kind(mut self, kind: GraphErrorKind) -> Self {
+    #[doc(hidden)]
+    #[must_use]
+    pub fn of_kind(mut self, kind: GraphErrorKind) -> Self {
         self.detail.kind = kind;
         self
     }
 
-    pub(crate) fn about(mut self, option: OptionId) -> Self {
+    #[doc(hidden)]
+    #[must_use]
+    pub fn about(mut self, option: OptionId) -> Self {
         self.detail.option = Some(option);
         self
     }
@@ -182,7 +186,9 @@ impl GraphError {
         self.about(OptionId::MaxMemory)
     }
 
-    pub(crate) fn with_span(mut self, span: Option<Span>) -> Self {
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_span(mut self, span: Option<Span>) -> Self {
         self.detail.span = span;
         self
     }
@@ -329,7 +335,7 @@ pub fn steers_a_terminal(c: char) -> bool {
 const LONGEST_QUOTE: usize = 80;
 
 /// A user's text made safe for a one-line message: cut short, with control characters escaped.
-pub(crate) fn printable(text: &str) -> String {
+pub fn printable(text: &str) -> String {
     printable_up_to(text, LONGEST_QUOTE)
 }
 

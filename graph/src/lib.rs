@@ -17,7 +17,7 @@ mod place;
 pub mod plan;
 mod text;
 
-pub use error::{GraphError, GraphErrorKind, GraphWarning, keyed, refusal, steers_a_terminal, suggestion};
+pub use error::{GraphError, GraphErrorKind, GraphWarning, keyed, printable, refusal, steers_a_terminal, suggestion};
 pub use file::GraphFile;
 pub use files::{File, FilePath, Files};
 pub use graph::{Evaluate, FrontEnd, Graph};
