@@ -17,13 +17,15 @@ pub struct Limits {
     pub workgroups: u32,
     /// Ops in the text of one shader. Drivers take more than linear time to compile it.
     pub shader_ops: u64,
-    /// Rounds that one invocation runs, over all its loops. Lavapipe silently leaves every loop
-    /// once a shader has run 65,535.
+    /// Rounds that one invocation runs, over all its loops at any depth. Lavapipe silently leaves every
+    /// loop once a shader has run 65,535, and counts the test that ends a loop as one more.
     pub invocation_rounds: u32,
     /// Ops that one invocation runs.
     pub invocation_ops: u64,
     /// Ops in one submission, which must end well before a desktop's watchdog fires.
     pub submission_ops: u64,
+    /// Dispatches of a loop that cost about as much as waiting to learn whether any texel still needs them.
+    pub poll_dispatches: u64,
     /// Bytes read back at a time for each thread that feeds the sink.
     pub readback_bytes: u64,
 }
@@ -38,6 +40,7 @@ impl Limits {
         invocation_rounds: 16_384,
         invocation_ops: 1 << 18,
         submission_ops: 1 << 33,
+        poll_dispatches: 16,
         readback_bytes: 4 << 20,
     };
 
@@ -50,6 +53,7 @@ impl Limits {
         invocation_rounds: 16,
         invocation_ops: 2_000,
         submission_ops: 1 << 20,
+        poll_dispatches: 3,
         readback_bytes: 8 << 10,
     };
 

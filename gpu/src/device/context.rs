@@ -83,6 +83,11 @@ impl Context {
         BackendError::Failed(self.fatal.get().map_or(symptom, String::as_str).to_owned())
     }
 
+    /// The error for a buffer that could not be read back.
+    pub fn unreadable(&self, cause: &dyn std::fmt::Display) -> BackendError {
+        self.failure(&format!("reading from the GPU failed: {cause}"))
+    }
+
     fn check_usable(&self) -> Result<(), BackendError> {
         self.fatal.get().map_or(Ok(()), |cause| Err(BackendError::Failed(cause.clone())))
     }

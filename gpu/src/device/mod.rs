@@ -7,6 +7,7 @@ mod executable;
 mod options;
 mod pipelines;
 mod planes;
+mod poll;
 mod readback;
 mod recorder;
 mod run;
@@ -88,6 +89,10 @@ impl Gpu {
 impl Backend for Gpu {
     fn name(&self) -> &str {
         "gpu"
+    }
+
+    fn runs_nested_loops(&self) -> bool {
+        true
     }
 
     fn compile(&self, program: &Verified, parallelism: Parallelism) -> Result<Box<dyn Executable>, BackendError> {

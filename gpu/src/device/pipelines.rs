@@ -62,7 +62,7 @@ fn compile(device: &wgpu::Device, text: &str, bindings: &[Binding]) -> Pipeline 
         has_dynamic_offset: false,
         min_binding_size: NonZeroU64::new(4),
     };
-    let pages = bindings.iter().map(|binding| storage(!matches!(binding, Binding::Write(_))));
+    let pages = bindings.iter().map(|binding| storage(!matches!(binding, Binding::Write(_) | Binding::Flag)));
     let entry = |(ty, binding)| wgpu::BindGroupLayoutEntry {
         binding,
         visibility: wgpu::ShaderStages::COMPUTE,

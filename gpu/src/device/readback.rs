@@ -82,17 +82,15 @@ impl<'a> Readback<'a> {
 
     fn deliver(&self, batch: &Batch<'_>) -> Result<(), BackendError> {
         let context = self.context;
-        let unreadable =
-            |cause: &dyn std::fmt::Display| context.failure(&format!("reading from the GPU failed: {cause}"));
         context.wait(&batch.submission, self.sink, || batch.mapped.iter().all(|mapped| mapped.get().is_some()))?;
         if let Some(error) = batch.mapped.iter().find_map(|mapped| mapped.get()?.as_ref().err()) {
-            return Err(unreadable(error));
+            return Err(context.unreadable(error));
         }
         let view = |buffer: &Buffer| buffer.get_mapped_range(..4 * batch.texels.len() as u64);
         let views = context.checked(|| batch.buffers.iter().map(view).collect::<Result<Vec<_>, _>>())?;
-        let views = views.map_err(|error| unreadable(&error))?;
+        let views = views.map_err(|error| context.unreadable(&error))?;
         let images = views.iter().map(|view| bytemuck::try_cast_slice::<u8, u32>(view)).collect::<Result<Vec<_>, _>>();
-        self.feed(&bands(batch, &images.map_err(|error| unreadable(&error))?))
+        self.feed(&bands(batch, &images.map_err(|error| context.unreadable(&error))?))
     }
 
     /// Threads take bands from one queue, so that they are begun in order.

@@ -19,20 +19,22 @@ const TILE_STRIDE: usize = 256;
 const IN_FLIGHT: usize = 8;
 
 /// What one dispatch covers. It is `Tile` in `head.wgsl`.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Tile {
     pub first: u32,
     pub count: u32,
     pub first_round: u32,
     pub end_round: u32,
     pub page: u32,
+    pub outer_rounds: u32,
+    pub poll: u32,
 }
 
 impl Tile {
     pub const BYTES: u64 = 32;
 
-    fn words(self) -> [u32; 6] {
-        [0, self.first, self.count, self.first_round, self.end_round, self.page]
+    fn words(self) -> [u32; 8] {
+        [0, self.first, self.count, self.first_round, self.end_round, self.page, self.outer_rounds, self.poll]
     }
 }
 

@@ -8,11 +8,12 @@ use rustc_hash::FxHashMap;
 use super::buffers::Buffer;
 use super::executable::{Compiled, CompiledStage};
 use super::planes::Planes;
+use super::poll::Flag;
 use super::readback::Readback;
 use super::recorder::{Recorder, Tile, Transfer};
 use super::tiling::Tiling;
 use crate::emit::Binding;
-use crate::plan::Source;
+use crate::plan::{Repeat, Source};
 
 pub(super) fn run(
     compiled: &Compiled,
@@ -31,6 +32,7 @@ pub(super) fn run(
         readback: Readback::new(context, sink, parallelism),
         scratch: context.buffer(scratch_bytes, wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC)?,
         planes: Planes::default(),
+        flag: None,
         bind_groups: FxHashMap::default(),
     };
     for (pass, tiling) in tilings.into_iter().enumerate() {
@@ -57,6 +59,8 @@ struct Run<'a> {
     readback: Readback<'a>,
     scratch: Buffer,
     planes: Planes,
+    /// Made for the first poll.
+    flag: Option<Flag>,
     bind_groups: FxHashMap<BindKey, wgpu::BindGroup>,
 }
 
@@ -87,15 +91,53 @@ impl Run<'_> {
 
     /// Records every stage of the pass over these texels.
     fn tile(&mut self, pass: usize, texels: Range<u32>) -> Result<(), BackendError> {
-        for phase in &self.compiled.plan.passes[pass].phases {
-            let (rounds, at_once) = phase.repeat.map_or((1, 1), |repeat| (repeat.rounds, repeat.rounds_per_dispatch));
-            for first_round in (0..rounds).step_by(at_once as usize) {
-                let end_round = rounds.min(first_round + at_once);
-                let tile = Tile { first: texels.start, count: texels.len() as u32, first_round, end_round, page: 0 };
-                phase.stages.clone().try_for_each(|stage| self.stage(pass, stage, tile))?;
+        let plan = &self.compiled.plan.passes[pass];
+        let tile = Tile { first: texels.start, count: texels.len() as u32, end_round: 1, ..Tile::default() };
+        self.stages(pass, 0..plan.stages.len(), &plan.repeats, tile, 0)
+    }
+
+    /// Records these stages, among which these repeats stand. `rounds` has the rounds of all the repeats around them, as digits.
+    fn stages(
+        &mut self,
+        pass: usize,
+        stages: Range<usize>,
+        repeats: &[Repeat],
+        tile: Tile,
+        rounds: u32,
+    ) -> Result<(), BackendError> {
+        let mut done = stages.start;
+        for repeat in repeats {
+            (done..repeat.body.start).try_for_each(|stage| self.stage(pass, stage, tile))?;
+            self.repeat(pass, repeat, Tile { outer_rounds: rounds, ..tile })?;
+            done = repeat.stages().end;
+        }
+        (done..stages.end).try_for_each(|stage| self.stage(pass, stage, tile))
+    }
+
+    fn repeat(&mut self, pass: usize, repeat: &Repeat, tile: Tile) -> Result<(), BackendError> {
+        let (worth_a_poll, mut unpolled) = (self.compiled.limits.poll_dispatches, 0);
+        for first_round in (0..repeat.rounds).step_by(repeat.rounds_per_dispatch as usize) {
+            unpolled += repeat.body_dispatches;
+            if let Some(poll) = repeat.poll.filter(|_| unpolled.min(repeat.dispatches_from(first_round)) > worth_a_poll)
+            {
+                if !self.is_any_active(pass, poll, Tile { first_round, end_round: first_round + 1, ..tile })? {
+                    break;
+                }
+                unpolled = repeat.body_dispatches;
             }
+            let end_round = repeat.rounds.min(first_round + repeat.rounds_per_dispatch);
+            let rounds = tile.outer_rounds * repeat.rounds + first_round;
+            self.stages(pass, repeat.body.clone(), &repeat.inner, Tile { first_round, end_round, ..tile }, rounds)?;
         }
         Ok(())
+    }
+
+    fn is_any_active(&mut self, pass: usize, poll: usize, tile: Tile) -> Result<bool, BackendError> {
+        let context = &*self.compiled.context;
+        let flag = self.flag.take().map_or_else(|| Flag::new(context), Ok)?;
+        let tile = Tile { poll: self.flag.insert(flag).next_poll(), ..tile };
+        self.stage(pass, poll, tile)?;
+        self.flag.as_ref().expect("it has just been made").is_raised(context, &mut self.recorder, self.sink)
     }
 
     fn stage(&mut self, pass: usize, stage: usize, tile: Tile) -> Result<(), BackendError> {
@@ -127,6 +169,7 @@ impl Run<'_> {
             Binding::Read(source, page) => self.page(source, page),
             Binding::Gather(source) => self.page(source, key.gathered_page),
             Binding::Write(plane) => self.page(Source::Plane(plane), key.written_page),
+            Binding::Flag => self.flag.as_ref().expect("a poll has its flag").binding(),
         });
         let resources = [self.recorder.tile_binding(), self.scratch.as_entire_binding()].into_iter().chain(pages);
         let entries: Vec<_> =

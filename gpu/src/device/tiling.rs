@@ -40,8 +40,8 @@ impl Tiling {
         let batch = bands.map_or(texels, |bands| (bands.max(1) * band).min(texels));
 
         let texel_bytes = 4 * u64::from(pass.slots.count);
-        let works = pass.stages().map(|(stage, repeat)| {
-            stage.work * repeat.map_or(1, |repeat| u64::from(repeat.rounds_per_dispatch.min(repeat.rounds)))
+        let works = pass.stages.iter().enumerate().map(|(number, stage)| {
+            stage.work * pass.repeats_around(number).last().map_or(1, |repeat| u64::from(repeat.rounds_per_dispatch))
         });
         let most = (limits.submission_ops / works.max().unwrap_or(1))
             .min(limits.binding_bytes.min(SCRATCH_BYTES).checked_div(texel_bytes).unwrap_or(u64::MAX))

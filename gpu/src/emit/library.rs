@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::Flaws;
+use super::{FIRST_BINDING, Flaws};
 
 /// Something at a module's top level. Its name determines its text, so stages can share a module.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -11,6 +11,8 @@ pub(super) enum Declaration {
     Source(u32),
     /// `target{binding}`.
     Target(u32),
+    /// `flag`, which is all that a poll binds.
+    Flag,
     Function(Function),
     /// `read{first}_to_{last}`, which reads a source whose pages are at these bindings.
     PagedRead {
@@ -83,6 +85,9 @@ pub(super) fn print(declarations: &BTreeSet<Declaration>, flaws: Flaws) -> Strin
             Declaration::Source(at) => format!("@group(0) @binding({at}) var<storage, read> source{at}: array<u32>;\n"),
             Declaration::Target(at) => {
                 format!("@group(0) @binding({at}) var<storage, read_write> target{at}: array<u32>;\n")
+            }
+            Declaration::Flag => {
+                format!("@group(0) @binding({FIRST_BINDING}) var<storage, read_write> flag: atomic<u32>;\n")
             }
             Declaration::Function(function) => format!("\n{}", function.text_with(flaws)),
             Declaration::PagedRead { first, last, page_words } => paged_read(first, last, page_words),

@@ -24,7 +24,7 @@ pub(crate) struct Flaws {
     pub estimate_error_ulps: i32,
 }
 
-/// A page of a plane or of tables that a shader binds.
+/// A buffer that a shader binds, beside the tile and the scratch buffer.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Binding {
     /// This page of a source.
@@ -33,6 +33,8 @@ pub(crate) enum Binding {
     Gather(Source),
     /// The page of a plane that holds the tile.
     Write(PlaneId),
+    /// The word in which a poll is answered.
+    Flag,
 }
 
 /// One stage in WGSL. It names buffers by their binding, so like passes give the same text.
@@ -61,6 +63,7 @@ impl Shader {
             Binding::Read(source, page) => format!("//   source{number}: {source}, page {page}\n"),
             Binding::Gather(source) => format!("//   source{number}: {source}, one page in each dispatch\n"),
             Binding::Write(plane) => format!("//   target{number}: plane {plane}\n"),
+            Binding::Flag => "//   flag: raised if a texel is still active, which the host asks now and then\n".into(),
         });
         lines.collect()
     }
@@ -68,7 +71,7 @@ impl Shader {
 
 /// The shaders of pass number `pass`, one for each stage.
 pub(crate) fn shaders(plan: &DispatchPlan, pass: usize) -> impl Iterator<Item = Shader> {
-    plan.passes[pass].stages().map(move |(stage, repeat)| stage::print(plan, pass, stage, repeat))
+    (0..plan.passes[pass].stages.len()).map(move |stage| stage::print(plan, pass, stage))
 }
 
 /// The program as one WGSL module, which naga has validated.
@@ -87,10 +90,13 @@ pub fn wgsl_of_all(programs: &[Verified]) -> Result<String, BackendError> {
     for program in programs {
         let plan = DispatchPlan::new(program, &Limits::PORTABLE);
         for (pass, kernel) in program.kernels().iter().enumerate() {
-            let (stages, pass) = (shaders(&plan, pass).zip(plan.passes[pass].stages()), earlier_passes + pass);
-            for (number, (mut shader, (_, repeat))) in stages.enumerate() {
+            let (stages, pass_plan, pass) = (shaders(&plan, pass), &plan.passes[pass], earlier_passes + pass);
+            for (number, mut shader) in stages.enumerate() {
                 let mut text = format!("// Pass {pass} ({}), stage {number}", kernel.size);
-                text += &repeat.map_or("\n".into(), |repeat| format!(", repeated for {} rounds\n", repeat.rounds));
+                text += &match pass_plan.repeats_around(number).map(|repeat| repeat.rounds).product() {
+                    1u32 => "\n".into(),
+                    rounds => format!(", repeated for {rounds} rounds\n"),
+                };
                 text += &shader.describe_bindings();
                 entry_points.push(text + &shader.entry_point(&format!("pass{pass}_stage{number}"), Flaws::default()));
                 declarations.append(&mut shader.declarations);

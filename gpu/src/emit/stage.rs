@@ -6,10 +6,10 @@ use rustc_hash::FxHashSet;
 use super::alu::{Expressions, clamped, flushed, literal, result_guards};
 use super::library::{Declaration, Function};
 use super::{Binding, FIRST_BINDING, Shader};
-use crate::plan::{DispatchPlan, Item, PassPlan, Repeat, Source, Stage};
+use crate::plan::{DispatchPlan, Item, PassPlan, Repeat, Source, loop_of};
 
-pub(super) fn print(plan: &DispatchPlan, pass: usize, stage: &Stage, repeat: Option<Repeat>) -> Shader {
-    let kernel = &plan.program.kernels()[pass];
+pub(super) fn print(plan: &DispatchPlan, pass: usize, number: usize) -> Shader {
+    let (kernel, stage) = (&plan.program.kernels()[pass], &plan.passes[pass].stages[number]);
     let mut printer = Printer {
         plan,
         kernel,
@@ -26,14 +26,10 @@ pub(super) fn print(plan: &DispatchPlan, pass: usize, stage: &Stage, repeat: Opt
     printer.line("let texel = tile.first + lane;");
     printer.line(&format!("let x = texel % {}u;", kernel.size.width));
     printer.line(&format!("let y = texel / {}u;", kernel.size.width));
-    match repeat {
-        Some(Repeat { counter, rounds_per_dispatch: 1, .. }) => printer.define(counter, "tile.first_round"),
-        Some(Repeat { counter, .. }) => printer.open_loop(counter, "tile.first_round", "tile.end_round"),
-        None => {}
-    }
+    printer.enter(&Vec::from_iter(plan.passes[pass].repeats_around(number)));
     stage.items.iter().for_each(|&item| printer.item(item));
     if printer.depth > 1 {
-        printer.close_loop();
+        printer.close_block();
     }
     Shader { declarations: printer.expressions.declarations, body: printer.body, bindings: printer.bindings }
 }
@@ -51,6 +47,24 @@ struct Printer<'a> {
 }
 
 impl Printer<'_> {
+    /// Gives each of the repeats around the stage its counter, and ends the invocation unless it is active in them all.
+    fn enter(&mut self, repeats: &[&Repeat]) {
+        let mut weight: u32 = repeats.iter().rev().skip(1).map(|outer| outer.rounds).product();
+        for (depth, &&Repeat { counter, active, rounds, rounds_per_dispatch, .. }) in repeats.iter().enumerate() {
+            if depth + 1 < repeats.len() {
+                weight /= rounds;
+                self.define(counter, &format!("tile.outer_rounds / {weight}u % {rounds}u"));
+            } else if rounds_per_dispatch == 1 {
+                self.define(counter, "tile.first_round");
+            } else {
+                self.open_loop(counter, "tile.first_round", "tile.end_round");
+            }
+            if let Some(number) = active.and_then(|active| self.pass.slots.get(active)) {
+                self.line(&format!("if {} == 0u {{ return; }}", slot(number)));
+            }
+        }
+    }
+
     fn item(&mut self, item: Item) {
         for input in self.pass.liveness.inputs(self.kernel, item) {
             self.import(input);
@@ -60,8 +74,14 @@ impl Printer<'_> {
                 self.step(value);
                 self.export(value, value);
             }
-            Item::Loop(number) => self.whole_loop(&self.kernel.loops[number]),
+            Item::Loop(counter) => self.whole_loop(loop_of(self.kernel, counter)),
             Item::SetCarry { carry, from } => self.export(carry, from),
+            Item::Result { next, carry } => self.result(next, carry),
+            Item::RaiseFlag => {
+                self.bind(Binding::Flag);
+                // The test spares all but the first few texels a write to one and the same word.
+                self.line("if atomicLoad(&flag) != tile.poll { atomicStore(&flag, tile.poll); }");
+            }
             Item::Plane { plane, value } => {
                 let binding = self.bind(Binding::Write(plane));
                 let (bits, in_page) = (self.stored_bits(value), self.plan.layout.page_words - 1);
@@ -106,15 +126,32 @@ impl Printer<'_> {
         for carry in liveness.computed(span.carries.clone()) {
             self.line(&format!("var {carry} = {};", self.operand(kernel.step(carry).args()[1])));
         }
-        self.open_loop(span.counter, "0u", &literal(Type::U32, span.rounds));
-        liveness.computed(span.body.start..span.nexts.end).for_each(|value| self.step(value));
+        // Each texel leaves by itself, since the rounds that it skips would change none of its carries.
+        if span.rounds > 1 {
+            self.open_loop(span.counter, "0u", &literal(Type::U32, span.rounds));
+            if let Some(active) = span.active {
+                self.line(&format!("if !{active} {{ break; }}"));
+            }
+        } else {
+            self.open_block(&span.active.map_or(String::new(), |active| format!("if {active} ")));
+            self.line(&format!("var {} = 0u;", span.counter));
+        }
+        for item in liveness.items(span.body.start..span.nexts.end, &span.inner) {
+            match item {
+                Item::Loop(counter) => self.whole_loop(loop_of(kernel, counter)),
+                Item::Step(value) => self.step(value),
+                _ => unreachable!("a loop stores nothing"),
+            }
+        }
         let nexts = || liveness.computed(span.nexts.clone()).map(|next| (next, kernel.step(next).args()[0]));
         nexts().for_each(|(next, carry)| self.line(&format!("{carry} = {next};")));
-        self.close_loop();
-        for (next, carry) in nexts() {
-            self.define(next, &carry.to_string());
-            self.export(next, next);
-        }
+        self.close_block();
+        nexts().for_each(|(next, carry)| self.result(next, carry));
+    }
+
+    fn result(&mut self, next: Value, carry: Value) {
+        self.define(next, &carry.to_string());
+        self.export(next, next);
     }
 
     /// The position in its source of the word that `op` reads.
@@ -172,6 +209,7 @@ impl Printer<'_> {
         self.expressions.declarations.insert(match binding {
             Binding::Read(..) | Binding::Gather(_) => Declaration::Source(number),
             Binding::Write(_) => Declaration::Target(number),
+            Binding::Flag => Declaration::Flag,
         });
         number
     }
@@ -223,11 +261,15 @@ impl Printer<'_> {
     }
 
     fn open_loop(&mut self, counter: Value, first: &str, end: &str) {
-        self.line(&format!("for (var {counter} = {first}; {counter} < {end}; {counter}++) {{"));
+        self.open_block(&format!("for (var {counter} = {first}; {counter} < {end}; {counter}++) "));
+    }
+
+    fn open_block(&mut self, head: &str) {
+        self.line(&format!("{head}{{"));
         self.depth += 1;
     }
 
-    fn close_loop(&mut self) {
+    fn close_block(&mut self) {
         self.depth -= 1;
         self.line("}");
     }

@@ -6,9 +6,9 @@
 
 use std::ops::Range;
 
-use matbake_ir::{Kernel, Op, Value};
+use matbake_ir::{Kernel, LoopSpan, Op, Value};
 
-use super::Item;
+use super::{Item, loop_of};
 
 #[derive(Debug)]
 pub(crate) struct Liveness {
@@ -30,19 +30,37 @@ impl Liveness {
         span.map(|at| Value(at as u32)).filter(|&value| self.is_computed(value))
     }
 
-    /// The computed values that `item` takes from outside itself, but for a loop's counter.
+    /// What has to be computed of these steps, where each of these loops among them is one item.
+    pub fn items(&self, steps: Range<usize>, loops: &[LoopSpan]) -> impl Iterator<Item = Item> {
+        let (mut at, mut loops) = (steps.start, loops.iter().peekable());
+        let all = std::iter::from_fn(move || {
+            let value = (at < steps.end).then_some(Value(at as u32))?;
+            let opened = loops.next_if(|span| span.counter == value);
+            at = opened.map_or(at + 1, |span| span.nexts.end);
+            Some(self.is_computed(value).then_some(if opened.is_some() {
+                Item::Loop(value)
+            } else {
+                Item::Step(value)
+            }))
+        });
+        all.flatten()
+    }
+
+    /// The computed values that `item` takes from outside itself, but for loops' counters.
     pub fn inputs(&self, kernel: &Kernel, item: Item) -> Vec<Value> {
         let mut inputs = match item {
             Item::Step(value) => match kernel.step(value) {
                 next if next.op() == Op::Next => vec![next.args()[1]],
                 step => step.args().to_vec(),
             },
-            Item::Loop(number) => {
-                let span = &kernel.loops[number];
+            Item::Loop(counter) => {
+                let span = loop_of(kernel, counter);
                 let args = self.computed(span.carries.start..span.nexts.end).flat_map(|at| kernel.step(at).args());
                 args.copied().filter(|&arg| arg < span.counter).collect()
             }
-            Item::SetCarry { from: value, .. } | Item::Plane { value, .. } | Item::Output { value, .. } => vec![value],
+            Item::SetCarry { from: value, .. } | Item::Result { carry: value, .. } => vec![value],
+            Item::Plane { value, .. } | Item::Output { value, .. } => vec![value],
+            Item::RaiseFlag => Vec::new(),
         };
         inputs.retain(|&value| self.is_computed(value) && !matches!(kernel.step(value).op(), Op::Loop(_)));
         inputs.sort_unstable();
@@ -53,9 +71,9 @@ impl Liveness {
     /// The values that `item` gives to later ones.
     pub fn results(&self, kernel: &Kernel, item: Item) -> Vec<Value> {
         match item {
-            Item::Step(value) | Item::SetCarry { carry: value, .. } => vec![value],
-            Item::Loop(number) => self.computed(kernel.loops[number].nexts.clone()).collect(),
-            Item::Plane { .. } | Item::Output { .. } => Vec::new(),
+            Item::Step(value) | Item::SetCarry { carry: value, .. } | Item::Result { next: value, .. } => vec![value],
+            Item::Loop(counter) => self.computed(loop_of(kernel, counter).nexts.clone()).collect(),
+            Item::Plane { .. } | Item::Output { .. } | Item::RaiseFlag => Vec::new(),
         }
     }
 }
@@ -70,8 +88,10 @@ fn reach(kernel: &Kernel) -> Vec<bool> {
         }
         live[at] = true;
         pending.extend(step.args());
-        if let (Op::Carry, Some(span)) = (step.op(), kernel.loop_at(at)) {
+        if step.op() == Op::Carry {
+            let span = loop_of(kernel, step.args()[0]);
             pending.push(Value((span.nexts.start + at - span.carries.start) as u32));
+            pending.extend(span.active);
         }
     }
     live

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BinaryHeap};
 use matbake_ir::{Kernel, Value};
 use rustc_hash::FxHashMap;
 
-use super::{Liveness, Phase, Stage};
+use super::{Liveness, Repeat, Stage};
 
 /// The slots of one pass. Its outputs have the first ones.
 #[derive(Debug)]
@@ -16,10 +16,10 @@ pub(crate) struct Slots {
 }
 
 impl Slots {
-    pub fn assign(kernel: &Kernel, liveness: &Liveness, stages: &[Stage], phases: &[Phase]) -> Self {
+    pub fn assign(kernel: &Kernel, liveness: &Liveness, stages: &[Stage], repeats: &[Repeat]) -> Self {
         let mut slots = Self { of_value: FxHashMap::default(), count: kernel.outputs.len() as u32 };
         let mut taken_until: BinaryHeap<Reverse<(usize, u32)>> = BinaryHeap::new();
-        for ((first, value), last) in lifetimes(kernel, liveness, stages, phases) {
+        for ((first, value), last) in lifetimes(kernel, liveness, stages, repeats) {
             let slot = match taken_until.peek() {
                 Some(&Reverse((until, slot))) if until < first => {
                     taken_until.pop();
@@ -47,22 +47,24 @@ fn lifetimes(
     kernel: &Kernel,
     liveness: &Liveness,
     stages: &[Stage],
-    phases: &[Phase],
+    repeats: &[Repeat],
 ) -> BTreeMap<(usize, Value), usize> {
     let mut written_in = vec![usize::MAX; kernel.steps.len()];
-    let mut lifetimes = BTreeMap::new();
-    for (phase, number) in phases.iter().flat_map(|phase| phase.stages.clone().map(move |number| (phase, number))) {
-        for &item in &stages[number].items {
+    let mut lifetimes: BTreeMap<_, usize> = BTreeMap::new();
+    for (number, stage) in stages.iter().enumerate() {
+        for &item in &stage.items {
             for value in liveness.inputs(kernel, item) {
                 let first = written_in[value.index()];
-                // What enters a loop from outside, a carry included, is read again in the next round.
-                let every_round = phase.repeat.is_some() && first < phase.stages.start;
                 if first < number {
-                    lifetimes.insert((first, value), if every_round { phase.stages.end - 1 } else { number });
+                    // What enters a repeat from outside, a carry included, is read again in the next round.
+                    let entered = Repeat::around(repeats, number).find(|repeat| first < repeat.body.start);
+                    lifetimes.insert((first, value), entered.map_or(number, |repeat| repeat.stages().end - 1));
                 }
             }
             for value in liveness.results(kernel, item) {
                 written_in[value.index()] = written_in[value.index()].min(number);
+                // A repeat's next is written again after it, and its slot must still be its own then.
+                lifetimes.entry((written_in[value.index()], value)).and_modify(|last| *last = number.max(*last));
             }
         }
     }

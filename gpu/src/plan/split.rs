@@ -1,10 +1,12 @@
 //! Fills stages with a kernel's instructions, in order, starting a new one at each limit.
 
+use std::ops::Range;
+
 use matbake_ir::cost::Cost;
 use matbake_ir::{Kernel, LoopSpan, Op, Target, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Item, Layout, Liveness, Phase, Repeat, Source, Stage};
+use super::{Item, Layout, Liveness, Repeat, Source, Stage, loop_of};
 use crate::Limits;
 
 const ACCESS: u64 = Cost::GPU_ACCESS as u64;
@@ -14,26 +16,12 @@ pub(super) fn split(
     liveness: &Liveness,
     layout: &Layout,
     limits: &Limits,
-) -> (Vec<Stage>, Vec<Phase>) {
-    let (stages, phases) = (Vec::new(), Vec::new());
-    let mut splitter = Splitter { kernel, liveness, layout, limits, stages, phases, open: OpenStage::default() };
-    let mut stores = stores_by_value(kernel);
-    let mut at = 0;
-    while at < kernel.steps.len() {
-        let value = Value(at as u32);
-        let opened = kernel.loops.binary_search_by_key(&value, |span| span.counter).ok();
-        let end = opened.map_or(at + 1, |number| kernel.loops[number].nexts.end);
-        match opened {
-            _ if !liveness.is_computed(value) => {}
-            Some(number) => splitter.add_loop(number),
-            None => splitter.add(Item::Step(value)),
-        }
-        // Storing a value at once spares it a slot, and a register.
-        (at..end).filter_map(|at| stores.remove(&at)).flatten().for_each(|store| splitter.add(store));
-        at = end;
-    }
-    splitter.close_phase(None);
-    (splitter.stages, splitter.phases)
+) -> (Vec<Stage>, Vec<Repeat>) {
+    let (stages, open, stores) = (Vec::new(), OpenStage::default(), stores_by_value(kernel));
+    let mut splitter = Splitter { kernel, liveness, layout, limits, stores, stages, open };
+    let repeats = splitter.add_steps(0..kernel.steps.len(), &kernel.loops);
+    splitter.close_stage();
+    (splitter.stages, repeats)
 }
 
 fn stores_by_value(kernel: &Kernel) -> FxHashMap<usize, Vec<Item>> {
@@ -57,7 +45,7 @@ fn stores_by_value(kernel: &Kernel) -> FxHashMap<usize, Vec<Item>> {
 struct Demand {
     text: u64,
     work: u64,
-    rounds: u32,
+    rounds: u64,
     sources: Vec<Source>,
     targets: usize,
 }
@@ -94,12 +82,35 @@ struct Splitter<'a> {
     liveness: &'a Liveness,
     layout: &'a Layout,
     limits: &'a Limits,
+    /// The stores that are still to be added, by the position of their value.
+    stores: FxHashMap<usize, Vec<Item>>,
     stages: Vec<Stage>,
-    phases: Vec<Phase>,
     open: OpenStage,
 }
 
 impl Splitter<'_> {
+    /// Adds these steps, among which these loops stand. Gives those of the loops that have become repeats.
+    fn add_steps(&mut self, steps: Range<usize>, loops: &[LoopSpan]) -> Vec<Repeat> {
+        let (mut at, mut loops, mut repeats) = (steps.start, loops.iter().peekable(), Vec::new());
+        while at < steps.end {
+            let value = Value(at as u32);
+            let opened = loops.next_if(|span| span.counter == value);
+            match opened {
+                _ if !self.liveness.is_computed(value) => {}
+                Some(_) if self.fits(&self.demand(Item::Loop(value))) => self.add(Item::Loop(value)),
+                Some(span) => repeats.push(self.add_repeat(span)),
+                None => self.add(Item::Step(value)),
+            }
+            // Storing a value at once spares it a slot, and a register.
+            let given = opened.map_or(at..at + 1, |span| span.nexts.clone());
+            at = given.end;
+            for at in given {
+                self.stores.remove(&at).into_iter().flatten().for_each(|store| self.add(store));
+            }
+        }
+        repeats
+    }
+
     fn add(&mut self, item: Item) {
         let demand = self.demand(item);
         let inputs = self.liveness.inputs(self.kernel, item);
@@ -116,43 +127,54 @@ impl Splitter<'_> {
         self.open.values.extend(inputs.into_iter().chain(self.liveness.results(self.kernel, item)));
     }
 
-    fn add_loop(&mut self, number: usize) {
-        if self.fits(&self.demand(Item::Loop(number))) {
-            return self.add(Item::Loop(number));
-        }
+    fn add_repeat(&mut self, span: &LoopSpan) -> Repeat {
         let (kernel, liveness) = (self.kernel, self.liveness);
-        let span = &kernel.loops[number];
         for carry in liveness.computed(span.carries.clone()) {
             self.add(Item::SetCarry { carry, from: kernel.step(carry).args()[1] });
         }
-        self.close_phase(None);
-        liveness.computed(span.body.start..span.nexts.end).for_each(|value| self.add(Item::Step(value)));
-        // No carry changes until every next is known, since one may read another's carry.
-        for next in liveness.computed(span.nexts.clone()) {
-            self.add(Item::SetCarry { carry: kernel.step(next).args()[0], from: next });
+        self.close_stage();
+        let start = self.stages.len();
+        let inner = self.add_steps(span.body.clone(), &span.inner);
+        let nexts =
+            Vec::from_iter(liveness.computed(span.nexts.clone()).map(|next| (next, kernel.step(next).args()[0])));
+        // No carry changes until every next is known, since one may read another's carry. An active mask, which is the first,
+        // changes last: once it is clear, the texel skips the stages that would set the others.
+        nexts.iter().for_each(|&(next, _)| self.add(Item::Step(next)));
+        nexts.iter().rev().for_each(|&(next, carry)| self.add(Item::SetCarry { carry, from: next }));
+        self.close_stage();
+
+        let (&LoopSpan { counter, active, rounds, .. }, body) = (span, start..self.stages.len());
+        let rounds_per_dispatch = self.rounds_per_dispatch(body.clone()).min(rounds.into()) as u32;
+        let own_stages = body.len() - inner.iter().map(|repeat| repeat.stages().len()).sum::<usize>();
+        let body_dispatches = own_stages as u64 + inner.iter().map(|repeat| repeat.dispatches_from(0)).sum::<u64>();
+        let mut repeat =
+            Repeat { counter, active, rounds, rounds_per_dispatch, body, inner, body_dispatches, poll: None };
+        if active.is_some() && repeat.dispatches_from(0) > self.limits.poll_dispatches {
+            repeat.poll = Some(self.stages.len());
+            self.add(Item::RaiseFlag);
+            self.close_stage();
         }
-        self.close_phase(Some(span));
+        // Reading the carries here also keeps the active mask in its slot for the whole repeat.
+        nexts.into_iter().for_each(|(next, carry)| self.add(Item::Result { next, carry }));
+        repeat
+    }
+
+    fn rounds_per_dispatch(&self, body: Range<usize>) -> u64 {
+        match &self.stages[body] {
+            [only] if !only.gathers => {
+                let by_rounds = u64::from(self.limits.invocation_rounds) / (1 + only.rounds);
+                (self.limits.invocation_ops / only.work).min(by_rounds).max(1)
+            }
+            _ => 1,
+        }
     }
 
     fn close_stage(&mut self) {
         let OpenStage { items, demand, .. } = std::mem::take(&mut self.open);
         if !items.is_empty() {
             let gathers = self.bindings(&demand) > self.limits.free_bindings();
-            self.stages.push(Stage { items, gathers, work: demand.work });
+            self.stages.push(Stage { items, gathers, work: demand.work, rounds: demand.rounds });
         }
-    }
-
-    fn close_phase(&mut self, span: Option<&LoopSpan>) {
-        self.close_stage();
-        let stages = self.phases.last().map_or(0, |phase| phase.stages.end)..self.stages.len();
-        let rounds_per_dispatch = match &self.stages[stages.clone()] {
-            [only] if !only.gathers => {
-                (self.limits.invocation_ops / only.work).min(self.limits.invocation_rounds.into()).max(1) as u32
-            }
-            _ => 1,
-        };
-        let repeat = span.map(|span| Repeat { counter: span.counter, rounds: span.rounds, rounds_per_dispatch });
-        self.phases.push(Phase { stages, repeat });
     }
 
     fn bindings(&self, demand: &Demand) -> usize {
@@ -162,22 +184,26 @@ impl Splitter<'_> {
     fn fits(&self, demand: &Demand) -> bool {
         demand.text <= self.limits.shader_ops
             && demand.work <= self.limits.invocation_ops
-            && demand.rounds <= self.limits.invocation_rounds
+            && demand.rounds <= u64::from(self.limits.invocation_rounds)
             && self.bindings(demand) <= self.limits.free_bindings()
     }
 
     fn demand(&self, item: Item) -> Demand {
         match item {
             Item::Step(value) => self.demand_of_op(self.kernel.step(value).op()),
-            Item::Loop(number) => {
-                let span = &self.kernel.loops[number];
-                let steps = self.liveness.computed(span.counter.index()..span.nexts.end);
-                let round = steps.map(|value| self.demand(Item::Step(value))).fold(Demand::default(), Demand::and);
-                Demand { work: round.work * u64::from(span.rounds), rounds: span.rounds, ..round }
-            }
+            Item::Loop(counter) => self.demand_of_loop(loop_of(self.kernel, counter)),
             Item::Plane { .. } => Demand { targets: 1, ..Demand::ops(ACCESS) },
-            Item::SetCarry { .. } | Item::Output { .. } => Demand::ops(ACCESS),
+            Item::SetCarry { .. } | Item::Result { .. } | Item::Output { .. } | Item::RaiseFlag => Demand::ops(ACCESS),
         }
+    }
+
+    /// It is for all the rounds, since a texel may take them all.
+    fn demand_of_loop(&self, span: &LoopSpan) -> Demand {
+        let round = self.liveness.items(span.counter.index()..span.nexts.end, &span.inner);
+        let round = round.map(|item| self.demand(item)).fold(Demand::default(), Demand::and);
+        // A single round is not printed as a loop.
+        let (rounds, own) = (u64::from(span.rounds), u64::from(span.rounds > 1));
+        Demand { work: round.work * rounds, rounds: (own + round.rounds) * rounds, ..round }
     }
 
     fn demand_of_op(&self, op: Op) -> Demand {

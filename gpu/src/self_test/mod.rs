@@ -4,6 +4,7 @@
 //! that the driver cannot fold them.
 
 mod arithmetic;
+mod control_flow;
 mod kernels;
 mod operands;
 
@@ -46,9 +47,13 @@ struct Suite {
 
 impl Suite {
     fn expect(&mut self, pass: &mut Pass, value: Value, expectation: Expectation) {
-        let target = Target::Output(format!("probe{}", self.expectations.len()));
-        pass.stores.push(matbake_ir::Store { target, value });
+        pass.stores.push(matbake_ir::Store { target: self.next_target(), value });
         self.expectations.push(expectation);
+    }
+
+    /// The output that the next expectation is about.
+    fn next_target(&self) -> Target {
+        Target::Output(format!("probe{}", self.expectations.len()))
     }
 }
 
@@ -56,6 +61,7 @@ pub(crate) fn run(backend: &dyn Backend) -> Result<Vec<Probe>, BackendError> {
     let mut suite = Suite::default();
     arithmetic::add(&mut suite);
     kernels::add(&mut suite);
+    control_flow::add(&mut suite);
     let program = suite.program.verify().map_err(|error| BackendError::Failed(error.to_string()))?;
     // Opening a device must not start a thread pool that the caller never asked for.
     let outputs = backend.evaluate(&program, Parallelism::Inline)?;

@@ -3,6 +3,7 @@
 #[cfg(feature = "wgpu")]
 mod arithmetic;
 #[cfg(feature = "wgpu")]
+mod control_flow;
 mod device;
 #[cfg(feature = "wgpu")]
 mod failures;

@@ -99,6 +99,23 @@ impl RawBuilder {
         carries.into_iter().zip(updated).map(|(carry, updated)| self.op(Op::Next, &[carry, updated])).collect()
     }
 
+    /// A loop of one integer with an active mask. `body` gives where it goes on, and the updated carry.
+    pub fn repeat_while(
+        &mut self,
+        rounds: u32,
+        enters: Value,
+        first: Value,
+        body: impl FnOnce(&mut Self, Value, Value) -> (Value, Value),
+    ) -> Value {
+        self.repeat(rounds, &[enters, first], |builder, counter, carries| {
+            let (goes_on, updated) = body(builder, counter, carries[1]);
+            vec![
+                builder.alu(Alu::Both, &[carries[0], goes_on]),
+                builder.alu(Alu::ISelect, &[carries[0], updated, carries[1]]),
+            ]
+        })[1]
+    }
+
     pub fn plane(&mut self, value: Value) -> PlaneId {
         let plane = PlaneId(self.planes);
         self.planes += 1;

@@ -23,6 +23,7 @@ fn the_list_of_devices_reports_each_probe() {
     {
         assert!(probes.iter().any(|probe| probe.name == name && probe.cases > 500), "{name}");
     }
+    assert!(probes.iter().any(|probe| probe.name == "nested loops and branches"));
 }
 
 #[test]

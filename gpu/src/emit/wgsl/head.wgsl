@@ -15,6 +15,10 @@ struct Tile {
     end_round: u32,
     // The page that is bound, of a source with too many to bind at once.
     page: u32,
+    // The rounds of the loops around that loop, as the digits of one number.
+    outer_rounds: u32,
+    // What a texel that is still active answers a poll with.
+    poll: u32,
 }
 
 @group(0) @binding(0) var<uniform> tile: Tile;
