@@ -12,6 +12,7 @@ mod reads;
 mod replay;
 mod routine;
 mod simplify;
+mod substitute;
 
 use std::cell::RefCell;
 
