@@ -132,6 +132,12 @@ impl Kernel {
     pub fn runs_per_texel(&self, at: usize) -> u32 {
         self.loops_around(at).map(|span| span.rounds).product()
     }
+
+    /// A guess at how often it does run, for estimates. The bound of a loop that can end early is often far above its use.
+    pub fn likely_runs_per_texel(&self, at: usize) -> u32 {
+        let likely = |span: &LoopSpan| span.active.map_or(span.rounds, |_| span.rounds.min(4 * span.rounds.isqrt()));
+        self.loops_around(at).map(likely).product()
+    }
 }
 
 /// An instruction, with what the verifier found out about it.

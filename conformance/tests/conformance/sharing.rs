@@ -4,7 +4,7 @@ use matbake_conformance::{random_program, with_inputs};
 use matbake_graph::Graph;
 use matbake_interp::Interpreter;
 use matbake_ir::flat::folded;
-use matbake_ir::share::{Limits, shared};
+use matbake_ir::share::{Limits, shared, shared_before_branching};
 use matbake_ir::{Backend, Inst, Op, Parallelism, Pass, PlaneId, Store, Target, Type, Value, Verified};
 
 use crate::materials::CASES;
@@ -23,7 +23,9 @@ fn most_texels_alive(program: &Verified) -> usize {
 fn check_shared(program: &Verified, case: usize) -> bool {
     let extra_planes = [1, 3, 100][case % 3];
     let limits = Limits { plane_ops: [0, 1, 2, 8][case % 4], least_texels: 0, extra_planes, ..Limits::default() };
-    let Some(shared) = shared(program, limits).unwrap() else { return false };
+    let share = if case.is_multiple_of(5) { shared_before_branching } else { shared };
+    let Some(shared) = share(program, limits).unwrap() else { return false };
+    assert!(outputs(&shared.with_branches().unwrap()) == outputs(program), "case {case}, with branches:\n{shared}");
     assert!(outputs(&shared) == outputs(program), "case {case}:\n{program}\nbecame\n{shared}");
     assert_eq!(shared.kernels().len(), program.kernels().len(), "case {case}");
     let largest = program.kernels().iter().map(|kernel| kernel.size.texels()).max().unwrap();

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 use crate::cost::Cost;
 use crate::program::MISSING;
-use crate::{Alu, Dependence, Inst, Op, Pass, PlaneId, Table, Type, Value};
+use crate::{Alu, Dependence, Inst, Op, Pass, PlaneId, Table, Type, Value, Verified, VerifyError};
 
 /// The most conditions that are kept for a value, and so the most branches that surround it.
 const MOST_CONDITIONS: usize = 6;
@@ -35,6 +35,32 @@ pub(super) fn form(pass: &mut Pass, tables: &[Table], planes: &FxHashMap<PlaneId
     pass.insts = new.insts;
     pass.stores.iter_mut().for_each(|store| store.value = moved[store.value.index()]);
     pass.drop_dead_code();
+}
+
+impl Verified {
+    /// The program with branches around costly work that only one side of a select needs. No bit changes.
+    pub fn with_branches(&self) -> Result<Self, VerifyError> {
+        let planes = (0..).map(PlaneId).zip(self.planes().iter().map(|plane| plane.ty)).collect();
+        let loops = |pass: &Pass| pass.insts.iter().filter(|inst| matches!(inst.op(), Op::Loop(_))).count();
+        let mut changed = None;
+        for (number, original) in self.program().passes.iter().enumerate() {
+            let mut pass = original.clone();
+            form(&mut pass, self.tables(), &planes);
+            if loops(&pass) > loops(original) {
+                changed.get_or_insert_with(|| self.program().clone()).passes[number] = pass;
+            }
+        }
+        changed.map_or_else(|| Ok(self.clone()), crate::Program::verify)
+    }
+}
+
+/// For each step of the pass with this number, whether it has a condition, so that a branch may skip it.
+pub(crate) fn conditional_steps(program: &Verified, pass: usize) -> Vec<bool> {
+    let kernel = &program.kernels()[pass];
+    let mut ends = Vec::from_iter(1..=kernel.steps.len());
+    kernel.all_loops().for_each(|span| ends[span.counter.index()] = span.nexts.end);
+    let dependences = Vec::from_iter(kernel.steps.iter().map(|step| step.dependence));
+    conditions(&program.program().passes[pass], &dependences, &ends).iter().map(|own| !own.is_empty()).collect()
 }
 
 /// What is known of each instruction.

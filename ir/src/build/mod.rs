@@ -18,6 +18,7 @@ use std::cell::RefCell;
 
 use rustc_hash::FxHashMap;
 
+pub(crate) use branches::conditional_steps;
 pub use handles::{Float, Int, Mask, Operand, Scalar};
 pub use loops::OpenLoop;
 pub use routine::Routine;
@@ -162,6 +163,13 @@ impl PassBuilder {
         }
         pass.move_tables(&tables, &mut program.tables, &mut FxHashMap::default());
         program.passes.push(pass);
+    }
+
+    /// [`finish`](Self::finish), but with no branches. [`Verified::with_branches`](crate::Verified::with_branches) forms them
+    /// later, which leaves equal work in two passes looking equal until then.
+    pub fn finish_without_branches(self, program: &mut Program) {
+        self.0.borrow_mut().has_branches = false;
+        self.finish(program);
     }
 
     /// Any instruction but a read of a plane, on operands of the right types.

@@ -47,7 +47,10 @@ impl<'a> Replay<'a> {
         let mut done = steps.start;
         for span in spans {
             self.copy(done..span.counter.index())?;
-            if span.is_branch() || loops == Loops::Unrolled {
+            let is_never_entered = span.active.is_some_and(|active| {
+                self.builder.range(self.values[self.kernel.step(active).args()[1].index()]).constant() == Some(0)
+            });
+            if span.is_branch() || is_never_entered || loops == Loops::Unrolled {
                 self.unroll(span, loops)?;
             } else {
                 self.copy(span.counter.index()..span.body.start)?;

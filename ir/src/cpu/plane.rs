@@ -1,8 +1,10 @@
 //! Planes in host memory, and the rows that a kernel writes.
 
+use rayon::prelude::*;
+
 use super::words::Words;
 use crate::vectors::with_widest_vectors;
-use crate::{BackendError, PlaneId, Size, Type, domain};
+use crate::{BackendError, Parallelism, PlaneId, Size, Type, domain};
 
 /// A plane's texels. Each row is followed by [`Plane::PADDING`] texels that carry on round the
 /// wrap, so that a tap is one vector load wherever it starts.
@@ -23,11 +25,19 @@ impl Plane {
     }
 
     /// Copies an input's texels.
-    pub(super) fn fill(&mut self, texels: &[u32]) {
+    pub(super) fn fill(&mut self, texels: &[u32], parallelism: Parallelism) {
+        /// Fewer texels are copied sooner than another thread is woken.
+        const LEAST_FOR_A_THREAD: usize = 1 << 17;
         let (width, stride) = (self.size.width as usize, self.stride());
-        for (row, given) in self.texels.chunks_exact_mut(stride).zip(texels.chunks_exact(width)) {
+        let copy = |(row, given): (&mut [u32], &[u32])| {
             row[..width].copy_from_slice(given);
             pad(row, width);
+        };
+        if parallelism == Parallelism::Pool && texels.len() >= 2 * LEAST_FOR_A_THREAD {
+            let rows = self.texels.par_chunks_exact_mut(stride).zip(texels.par_chunks_exact(width));
+            rows.with_min_len(LEAST_FOR_A_THREAD / width).for_each(copy);
+        } else {
+            self.texels.chunks_exact_mut(stride).zip(texels.chunks_exact(width)).for_each(copy);
         }
     }
 

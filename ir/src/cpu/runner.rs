@@ -64,7 +64,7 @@ impl<K: BandKernel> Executable for Runner<K> {
                 written.push(Plane::new(pass.size)?);
             }
             for (at, texels) in inputs.iter().enumerate().filter(|&(at, _)| infos[at].writer == number) {
-                planes[at].insert(Plane::new(infos[at].size)?).fill(texels);
+                planes[at].insert(Plane::new(infos[at].size)?).fill(texels, parallelism);
             }
             let queue = Mutex::new((0..pass.size.bands(), written.iter_mut().map(Plane::bands_mut).collect()));
             let job = PassJob { number, pass, kernel, planes: &planes, sink, queue };

@@ -18,9 +18,11 @@ pub(super) const OP: u64 = RowSample::BITS as u64;
 #[derive(Clone, Copy)]
 pub(super) struct Price {
     pub each_texel: u64,
-    /// Whether it may go in a plane. A mask cannot. Nor does a value that changes only on some rows,
-    /// since all that used its load would then be computed on every row.
+    /// Whether it may go in a plane. A mask or a whole loop cannot. Nor does a value that changes only on some
+    /// rows, since all that used its load would then be computed on every row.
     pub is_storable: bool,
+    /// Whether every pass that has it may skip it, in a branch.
+    pub is_skippable: bool,
 }
 
 /// The price of each node.
@@ -28,15 +30,16 @@ pub(super) fn estimate(nodes: &[Node], tables: &[Table]) -> Vec<Price> {
     let mut changes = row_changes(nodes, tables);
     let price = |(at, node): (usize, &Node)| {
         if node.axes != Axes::Both {
-            return Price { each_texel: 0, is_storable: false };
+            return Price { each_texel: 0, is_storable: false, is_skippable: false };
         }
-        let own = if let Op::Tap(_) = node.inst.op() { RowSample::MAX } else { 0 };
+        let own = if let Op::Tap(_) | Op::Loop(_) = node.inst.op() { RowSample::MAX } else { 0 };
         changes[at] = node.inst.args().iter().fold(own, |all, arg| all | changes[arg.index()]);
         let rows = changes[at].count_ones();
         let on_every_row = !is_worth_keeping(rows as usize, RowSample::BITS as usize);
         Price {
             each_texel: u64::from(node.cost) * if on_every_row { OP } else { rows.max(1).into() },
-            is_storable: on_every_row && node.ty != Type::Mask,
+            is_skippable: false,
+            is_storable: on_every_row && node.ty != Type::Mask && !matches!(node.inst.op(), Op::Loop(_)),
         }
     };
     nodes.iter().enumerate().map(price).collect()

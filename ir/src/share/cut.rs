@@ -24,7 +24,8 @@ use super::values::Body;
 /// How one of the consumer's values takes part in the network.
 #[derive(Clone, Copy)]
 enum Role {
-    /// It depends on a plane that is written too late for the producer, so it stays in the consumer.
+    /// It depends on a plane that is written too late for the producer, or on work that a branch skips there. So it stays
+    /// in the consumer.
     Pinned,
     /// It depends on one axis at most, so that both passes may have it for nothing.
     Free,
@@ -62,14 +63,16 @@ impl Sharer<'_> {
             args.extend(consumer.args(value, self.nodes).iter().map(|arg| roles[consumer.places[arg]]));
             let (cost, loaded_from) = (self.costs[value.index()], consumer.loads.get(&value).copied());
             let own_cost = if loaded_from.is_some() { OP } else { cost.each_texel };
-            let read = loaded_from.or(self.nodes[value.index()].inst.op().plane());
-            let is_late = read.is_some_and(|plane| self.planes.writer(plane) >= producer.pass)
+            let is_unwritten = |plane| self.planes.writer(plane) >= producer.pass;
+            let is_late = loaded_from.map_or_else(|| self.nodes[value.index()].reads(is_unwritten), is_unwritten)
                 || args.iter().any(|arg| matches!(arg, Role::Pinned));
             let is_common = producer.has(value);
+            // In the producer it would be a second use under another condition, which no branch could then skip.
+            let spoils_a_branch = |&arg: &Value| self.costs[arg.index()].is_skippable && producer.has(arg);
 
             roles.push(if own_cost == 0 {
                 Role::Free
-            } else if is_late && !is_common {
+            } else if !is_common && (is_late || consumer.args(value, self.nodes).iter().any(spoils_a_branch)) {
                 args.iter().for_each(|&arg| need(&mut network, arg, SINK));
                 Role::Pinned
             } else {

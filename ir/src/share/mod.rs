@@ -17,7 +17,7 @@
 //!
 //! Of two passes of one size, the earlier is the *producer* and the later the *consumer*.
 //!
-//! 1. `values` numbers values across passes, so that equal computations have equal numbers.
+//! 1. `values` numbers values across passes, so that equal computations have equal numbers. A whole loop is one value.
 //! 2. `costs` prices each value at what the JIT would spend on it.
 //! 3. For each pair of passes with much in common, `cut` chooses what the producer stores, as a minimum
 //!    cut that `flow` finds. Work that only the consumer did may move to the producer, where that
@@ -35,6 +35,7 @@ mod costs;
 mod cut;
 mod flow;
 mod history;
+mod loops;
 mod planes;
 mod split;
 mod values;
@@ -48,7 +49,8 @@ pub use self::history::{History, Numbered, Round, ValueId};
 use self::planes::Planes;
 pub use self::split::{Origin, Part, Split};
 use self::values::{Body, Node};
-use crate::{Kernel, PlaneId, Size, Target, Value, Verified, VerifyError};
+use crate::build::conditional_steps;
+use crate::{PlaneId, Size, Target, Value, Verified, VerifyError};
 
 /// How many of the passes just before it a consumer is compared with.
 const MOST_PRODUCERS: usize = 32;
@@ -79,9 +81,20 @@ impl Default for Limits {
 
 /// A program with the same passes, outputs and bits that computes less, if one is found.
 pub fn shared(program: &Verified, limits: Limits) -> Result<Option<Verified>, VerifyError> {
-    // Only filters have loops, and they repeat nothing.
-    let takes_part = |kernel: &Kernel| kernel.loops.is_empty() && kernel.size.texels() >= limits.least_texels;
-    let passes: Vec<usize> = (0..program.kernels().len()).filter(|&at| takes_part(&program.kernels()[at])).collect();
+    share(program, limits, false)
+}
+
+/// [`shared`], for a program that will be given [branches](Verified::with_branches). A value that every pass needs only under
+/// some condition is not stored, since it would then be computed at every texel.
+pub fn shared_before_branching(program: &Verified, limits: Limits) -> Result<Option<Verified>, VerifyError> {
+    share(program, limits, true)
+}
+
+fn share(program: &Verified, limits: Limits, will_branch: bool) -> Result<Option<Verified>, VerifyError> {
+    let mut of_size: FxHashMap<Size, usize> = FxHashMap::default();
+    program.kernels().iter().for_each(|kernel| *of_size.entry(kernel.size).or_default() += 1);
+    let takes_part = |size: Size| size.texels() >= limits.least_texels && of_size[&size] > 1;
+    let passes = Vec::from_iter((0..program.kernels().len()).filter(|&at| takes_part(program.kernels()[at].size)));
     if passes.len() < 2 {
         return Ok(None);
     }
@@ -94,6 +107,18 @@ pub fn shared(program: &Verified, limits: Limits) -> Result<Option<Verified>, Ve
         fuel: Fuel(STEPS_PER_OP * program.program().ops()),
     };
     bodies.retain(|body| sharer.is_worth_a_cut(body.values.iter().filter(|value| nodes[value.index()].is_repeated)));
+    if will_branch {
+        let mut is_always_needed = vec![false; nodes.len()];
+        for body in &bodies {
+            let steps = body.numbers.iter().zip(conditional_steps(program, body.pass));
+            for (value, _) in steps.filter(|&(&value, is_conditional)| !is_conditional && body.has(value)) {
+                is_always_needed[value.index()] = true;
+            }
+        }
+        for (price, _) in sharer.costs.iter_mut().zip(is_always_needed).filter(|(_, is_needed)| !is_needed) {
+            (price.is_storable, price.is_skippable) = (false, price.each_texel > 0);
+        }
+    }
     bodies.sort_by_key(|body| (body.size.width, body.size.height));
     // Fuel runs out only between changes, so the bodies are sound either way.
     let _ = bodies.chunk_by_mut(|a, b| a.size == b.size).try_for_each(|bodies| sharer.share_among(bodies));

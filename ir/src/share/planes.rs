@@ -31,7 +31,7 @@ impl Planes {
         }
         let alive = program.plane_memory(plane_bytes);
         let peak = alive.iter().copied().max().unwrap_or(0);
-        let largest = bodies.iter().map(|body| plane_bytes(body.size)).max().unwrap_or(0);
+        let largest = program.kernels().iter().map(|kernel| plane_bytes(kernel.size)).max().unwrap_or(0);
         let ceiling = peak.saturating_add(limits.extra_planes.saturating_mul(largest)).min(limits.peak_bytes).max(peak);
         Self {
             lives: program.planes().iter().map(|plane| (plane.writer, plane.last_reader)).collect(),

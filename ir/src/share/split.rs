@@ -8,7 +8,7 @@
 use super::costs::{self, OP};
 use super::flow::{Network, SINK, UNLIMITED};
 use super::history::{Numbered, ValueId};
-use super::values::Node;
+use super::values::{Kind, Node};
 use super::{Fuel, Limits, MOST_DOUBLINGS, STEPS_PER_OP};
 use crate::kernel::{Kernel, Verified};
 use crate::program::{Bounds, Input, Inst, Op, Pass, PlaneId, Program, Store, Target, Type, Value};
@@ -153,7 +153,7 @@ impl Numbered {
             false => step.inst.map_args(|arg| places[arg.index()]),
         };
         let (axes, cost, size) = (step.dependence.axes(), step.cpu_cost(), self.kernel().size);
-        Node { inst, ty: step.ty, axes, cost, size, is_repeated: false }
+        Node { inst, kind: Kind::Plain, ty: step.ty, axes, cost, size, is_repeated: false }
     }
 
     /// The program that makes these stores, and reads the values that are loaded from their planes.

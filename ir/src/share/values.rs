@@ -4,13 +4,19 @@
 //! passes of the same size. Each such class is one [`Node`], and a [`Value`] here is the number of a node,
 //! not a position in a pass. A pass is held as a [`Body`], the list of the nodes that it has, so moving
 //! work from one pass to another is copying numbers. Changed bodies are then written out as passes.
+//! An outermost loop is one node, which cannot be stored, and each of its results is another.
 
-use crate::{Axes, Inst, Op, Pass, PlaneId, Size, Store, Table, TableId, Type, Value, Verified};
+use std::rc::Rc;
+
+use super::loops::{self, WholeLoop};
+use crate::program::MISSING;
+use crate::{Axes, Inst, Kernel, LoopSpan, Op, Pass, PlaneId, Size, Store, Table, TableId, Type, Value, Verified};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// A value that has the same bits in every pass that computes it. Its operands are other nodes.
 pub(super) struct Node {
     pub inst: Inst,
+    pub kind: Kind,
     pub ty: Type,
     pub axes: Axes,
     /// What computing it once costs, in plain ops.
@@ -20,10 +26,37 @@ pub(super) struct Node {
     pub is_repeated: bool,
 }
 
-/// A pass without loops, whose values are nodes.
+pub(super) enum Kind {
+    Plain,
+    Loop(Rc<WholeLoop>),
+    /// A result of the loop that is its operand, so many instructions after that loop's counter.
+    Next(u32),
+}
+
+impl Node {
+    fn args(&self) -> &[Value] {
+        match &self.kind {
+            Kind::Plain => self.inst.args(),
+            Kind::Loop(whole) => &whole.operands,
+            Kind::Next(_) => &self.inst.args()[..1],
+        }
+    }
+
+    /// Whether it reads any such plane.
+    pub fn reads(&self, is_such: impl Fn(PlaneId) -> bool) -> bool {
+        match &self.kind {
+            Kind::Loop(whole) => whole.planes().any(is_such),
+            _ => self.inst.op().plane().is_some_and(is_such),
+        }
+    }
+}
+
+/// A pass whose values are nodes.
 pub(super) struct Body {
     pub pass: usize,
     pub size: Size,
+    /// The node of each step that the pass had, but for those within a loop.
+    pub numbers: Vec<Value>,
     /// Each after its operands.
     pub values: Vec<Value>,
     /// Where each is in `values`.
@@ -39,39 +72,78 @@ pub(super) fn number(program: &Verified, passes: &[usize]) -> (Vec<Node>, Vec<Bo
     // Equal tables count as the first of them, since each pass was given copies of its own.
     let mut first_twins: FxHashMap<&Table, TableId> = FxHashMap::default();
     let tables = program.tables().iter().zip(0..);
-    let tables: Vec<TableId> = tables.map(|(table, id)| *first_twins.entry(table).or_insert(TableId(id))).collect();
+    let tables = tables.map(|(table, id)| *first_twins.entry(table).or_insert(TableId(id))).collect();
+    let mut numbering = Numbering { tables, ..Numbering::default() };
+    let bodies = passes.iter().map(|&pass| numbering.body(pass, &program.kernels()[pass])).collect();
+    (numbering.nodes, bodies)
+}
 
-    let (mut nodes, mut bodies) = (Vec::<Node>::new(), Vec::new());
-    let mut known: FxHashMap<(Size, Inst), Value> = FxHashMap::default();
-    for &pass in passes {
-        let kernel = &program.kernels()[pass];
-        let (size, earlier_nodes) = (kernel.size, nodes.len());
-        let (values, places, loads, stores) = Default::default();
-        let mut body = Body { pass, size, values, places, loads, stores, is_changed: false };
-        let mut numbers: Vec<Value> = Vec::with_capacity(kernel.steps.len());
-        for step in &kernel.steps {
-            let mut inst = step.inst.map_args(|arg| numbers[arg.index()]);
-            if let Op::Lookup(table) = inst.op() {
-                inst = Inst::new(Op::Lookup(tables[table.index()]), inst.args());
+#[derive(Default)]
+struct Numbering {
+    tables: Vec<TableId>,
+    nodes: Vec<Node>,
+    known: FxHashMap<(Size, Inst), Value>,
+    known_loops: FxHashMap<(Size, Rc<WholeLoop>), Value>,
+}
+
+impl Numbering {
+    fn body(&mut self, pass: usize, kernel: &Kernel) -> Body {
+        let (size, earlier_nodes) = (kernel.size, self.nodes.len());
+        let (mut numbers, mut spans) = (Vec::with_capacity(kernel.steps.len()), kernel.loops.iter().peekable());
+        while numbers.len() < kernel.steps.len() {
+            match spans.next_if(|span| span.counter.index() == numbers.len()) {
+                Some(span) => self.whole_loop(kernel, span, &mut numbers),
+                None => {
+                    let inst = self.inst(kernel, numbers.len()).map_args(|arg| numbers[arg.index()]);
+                    let key = match (inst.op(), inst.args()) {
+                        (Op::Alu(alu), &[a, b]) if b < a && alu.commutes() => Inst::new(inst.op(), &[b, a]),
+                        _ => inst,
+                    };
+                    numbers.push(self.node(key, (inst, Kind::Plain), kernel, numbers.len()));
+                }
             }
-            let key = match (inst.op(), inst.args()) {
-                (Op::Alu(alu), &[a, b]) if b < a && alu.commutes() => Inst::new(inst.op(), &[b, a]),
-                _ => inst,
-            };
-            let value = *known.entry((size, key)).or_insert_with(|| {
-                let (axes, cost) = (step.dependence.axes(), step.cpu_cost());
-                nodes.push(Node { inst, ty: step.ty, axes, cost, size, is_repeated: false });
-                Value(nodes.len() as u32 - 1)
-            });
-            nodes[value.index()].is_repeated = value.index() < earlier_nodes;
-            body.push(value);
-            numbers.push(value);
         }
         let renumbered = |store: &Store| Store { value: numbers[store.value.index()], ..store.clone() };
-        body.stores = kernel.stores.iter().map(renumbered).collect();
-        bodies.push(body);
+        let (stores, (values, places, loads)) = (kernel.stores.iter().map(renumbered).collect(), Default::default());
+        let mut body = Body { pass, size, numbers: Vec::new(), values, places, loads, stores, is_changed: false };
+        for &value in numbers.iter().filter(|&&value| value != MISSING) {
+            self.nodes[value.index()].is_repeated = value.index() < earlier_nodes;
+            body.push(value);
+        }
+        Body { numbers, ..body }
     }
-    (nodes, bodies)
+
+    fn inst(&self, kernel: &Kernel, at: usize) -> Inst {
+        let inst = kernel.steps[at].inst;
+        if let Op::Lookup(table) = inst.op() { inst.with_op(Op::Lookup(self.tables[table.index()])) } else { inst }
+    }
+
+    /// The node with this key. A new one is priced as step number `at`.
+    fn node(&mut self, key: Inst, (inst, kind): (Inst, Kind), kernel: &Kernel, at: usize) -> Value {
+        *self.known.entry((kernel.size, key)).or_insert_with(|| {
+            let (step, size) = (&kernel.steps[at], kernel.size);
+            let (axes, cost) = (step.dependence.axes(), step.cpu_cost());
+            self.nodes.push(Node { inst, kind, ty: step.ty, axes, cost, size, is_repeated: false });
+            Value(self.nodes.len() as u32 - 1)
+        })
+    }
+
+    fn whole_loop(&mut self, kernel: &Kernel, span: &LoopSpan, numbers: &mut Vec<Value>) {
+        let (size, start) = (kernel.size, span.counter.index());
+        let whole = Rc::new(WholeLoop::new(span.steps().map(|at| self.inst(kernel, at)), start, numbers));
+        let node = *self.known_loops.entry((size, whole.clone())).or_insert_with(|| {
+            let (inst, kind, cost) = (kernel.steps[start].inst, Kind::Loop(whole), loops::cost(kernel, span));
+            self.nodes.push(Node { inst, kind, ty: Type::U32, axes: Axes::Both, cost, size, is_repeated: false });
+            Value(self.nodes.len() as u32 - 1)
+        });
+        numbers.push(node);
+        numbers.resize(span.nexts.start, MISSING);
+        for at in span.nexts.clone() {
+            let place = (at - start) as u32;
+            let [key, inst] = [Value(place), node].map(|second| Inst::new(Op::Next, &[node, second]));
+            numbers.push(self.node(key, (inst, Kind::Next(place)), kernel, at));
+        }
+    }
 }
 
 impl Body {
@@ -80,7 +152,7 @@ impl Body {
     }
 
     pub fn args<'n>(&self, value: Value, nodes: &'n [Node]) -> &'n [Value] {
-        if self.loads.contains_key(&value) { &[] } else { nodes[value.index()].inst.args() }
+        if self.loads.contains_key(&value) { &[] } else { nodes[value.index()].args() }
     }
 
     /// Those of its values that `other` computes.
@@ -136,8 +208,14 @@ impl Body {
             *written.entry(value).or_insert_with(|| pass.push(Op::Tap(self.loads[&value]), &[zero; 2]))
         };
         for &value in self.values.iter().filter(|value| !self.loads.contains_key(value)) {
-            let inst = nodes[value.index()].inst.map_args(|arg| fetch(&mut pass, &mut written, arg));
-            written.insert(value, pass.push(inst.op(), inst.args()));
+            let node = &nodes[value.index()];
+            let operands = Vec::from_iter(node.args().iter().map(|&arg| fetch(&mut pass, &mut written, arg)));
+            let moved = match &node.kind {
+                Kind::Plain => pass.push(node.inst.op(), &operands),
+                Kind::Loop(whole) => whole.write(&mut pass, &operands),
+                Kind::Next(place) => Value(operands[0].0 + place),
+            };
+            written.insert(value, moved);
         }
         for store in &self.stores {
             let value = fetch(&mut pass, &mut written, store.value);
