@@ -197,11 +197,12 @@ pub mod backend {
 /// ```
 pub mod front_end {
     pub use matbake_graph::plan::{
-        Address, Appearance, Channel, ColorSpace, Declaration, DefaultMap, Factors, Filter, ImageContent, ImagePlane,
-        Interpolation, Meaning, NODE, Picture, Plan, PlanBuilder, PlanePlan, Relief, Request, SeamRisk, SlopeMode,
-        Source,
+        Address, Appearance, Channel, Check, ColorSpace, Declaration, DefaultMap, Factors, Filter, ImageContent,
+        ImagePlane, Interpolation, Iteration, Meaning, MipLevel, MipLevels, NODE, OpenIteration, Picture, Plan,
+        PlanBuilder, PlanePlan, Relief, Request, Rounding, SeamRisk, SlopeMode, Source, StoredTexels,
     };
     pub use matbake_graph::{Evaluate, FrontEnd};
+    pub use matbake_ir::build::{Float, Int, Mask, OpenLoop, PassBuilder, Routine, Scalar};
     pub use matbake_ir::expr::{BuildError, Builder, Expr, IntoTerm, Prim, Shape, Term};
 }
 

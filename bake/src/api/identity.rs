@@ -48,6 +48,7 @@ pub(super) fn identity(workload: &Workload) -> Vec<u8> {
         reads,
         relief,
         cut_flag,
+        errors: _,
         images: _,
         pictures: _,
         constant_lanes: _,

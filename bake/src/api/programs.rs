@@ -6,7 +6,7 @@ use matbake_ir::Verified;
 use super::evaluate::for_review;
 use crate::error::BakeError;
 use crate::options::Options;
-use crate::planning::schedule::DraftSchedule;
+use crate::planning::schedule::{DraftSchedule, internal};
 use crate::planning::workload::Workload;
 
 /// The programs that bake `graph`, in order. There is one, unless a plane is made on the host or iterated.
@@ -14,8 +14,11 @@ use crate::planning::workload::Workload;
 pub fn programs(graph: &Graph, options: &Options) -> Result<Vec<Verified>, BakeError> {
     let mut workload = Workload::new(graph, options, &for_review(options.max_ops))?;
     let mut schedule = DraftSchedule::whole(&mut workload, options.max_ops)?.finished()?;
-    schedule.share_work()?;
-    Ok(schedule.runs(&workload.plane_graph).into_iter().map(|(program, _)| program).collect())
+    schedule.share_work(&workload)?;
+    let (programs, has_branches) = (schedule.runs(&workload.plane_graph).into_iter(), workload.has_branches());
+    programs
+        .map(|(program, _)| if has_branches { program.with_branches().map_err(internal) } else { Ok(program) })
+        .collect()
 }
 
 /// The last of the [`programs`]. Each map is an output of its name, with its first channel in the

@@ -50,7 +50,7 @@ impl Passes {
             pass.store(Target::Plane(plane), value);
         }
         self.planes += planes.len() as u32;
-        pass.finish(&mut self.program);
+        pass.finish_without_branches(&mut self.program);
         self.ops += self.program.passes.last().map_or(0, |pass| pass.insts.len());
         planes
     }

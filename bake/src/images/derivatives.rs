@@ -47,8 +47,8 @@ pub(super) fn change<'b>(prim: Prim, result: Term<'b>, operands: &[Term<'b>], ch
     }
 }
 
-/// The change of what is read from a plane, given its values one step behind and ahead. A jump lies on one side only,
-/// so the smaller change is taken.
+/// The change of what is read from a plane or computed by a routine, given its values one step behind and ahead. A jump
+/// lies on one side only, so the smaller change is taken.
 pub(super) fn change_between<'b>(behind: Term<'b>, here: Term<'b>, ahead: Term<'b>) -> Term<'b> {
     let (before, after) = (here - behind, ahead - here);
     before.abs().at_least(after.abs()).select(after, before)

@@ -71,7 +71,8 @@ fn probe(footprint: [Term<'_>; 2]) -> Option<Vec<[f32; 2]>> {
     let builder = footprint[0].builder();
     let expr = builder.finish(&footprint).ok()?;
     builder.charge(expr.ops());
-    if expr.values().any(|value| matches!(expr.op(value).0, Prim::Sample(..) | Prim::Fetch(..))) {
+    let samples = expr.values().any(|value| matches!(expr.op(value).0, Prim::Sample(..) | Prim::Fetch(..)));
+    if samples || expr.routines().iter().any(|routine| !routine.planes().is_empty()) {
         return None;
     }
     let (pass, mut program) = (PassBuilder::new(PROBES), Program::default());

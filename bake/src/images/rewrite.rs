@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use matbake_graph::GraphError;
 use matbake_graph::plan::{ImagePlane, PlanePlan, Source};
-use matbake_ir::expr::{Builder, Expr, Prim, Term};
+use matbake_ir::expr::{Builder, Expr, Prim, Shape, Term};
 use matbake_ir::{Size, TableId, Value};
 use rustc_hash::FxHashMap;
 
@@ -56,6 +56,8 @@ impl<'a> ImageReads<'a> {
         // For each value, its term, and how that changes over one texel across and one down.
         let mut values: Vec<(Term<'_>, [Term<'_>; 2])> = Vec::with_capacity(expr.ops());
         let mut samplers: FxHashMap<(usize, Value), Sampler<'_, '_>> = FxHashMap::default();
+        // A tuple has no change of its own. These are its values one step behind and ahead, across and down.
+        let mut neighbours: FxHashMap<Value, [[Term<'_>; 2]; 2]> = FxHashMap::default();
         let mut tables: FxHashMap<TableId, TableId> = FxHashMap::default();
         for value in expr.values() {
             let mut copied = |table| *tables.entry(table).or_insert_with(|| builder.table(expr.table(table)));
@@ -75,6 +77,18 @@ impl<'a> ImageReads<'a> {
                 None => apply(&builder, prim, operands),
             };
             let term = compute(&operands);
+            if is_followed[value.index()] && expr.shape(value) == Shape::Tuple {
+                let moved = |axis: usize, side: usize| {
+                    let operand = |arg: &Value| match (neighbours.get(arg), values[arg.index()]) {
+                        (Some(tuple), _) => tuple[axis][side],
+                        (None, (term, steps)) if side == 0 => term - steps[axis],
+                        (None, (term, steps)) => term + steps[axis],
+                    };
+                    compute(&Vec::from_iter(args.iter().map(operand)))
+                };
+                let moved = [0, 1].map(|axis| [0, 1].map(|side| moved(axis, side)));
+                neighbours.insert(value, moved);
+            }
             let steps = [0, 1].map(|axis| {
                 let changes = Vec::from_iter(args.iter().map(|arg| values[arg.index()].1[axis]));
                 let is_still =
@@ -83,6 +97,11 @@ impl<'a> ImageReads<'a> {
                     _ if !is_followed[value.index()] || derivatives::is_stepped(prim) => zero,
                     Prim::Uv if axis == 0 => builder.vec2(1.0 / pass.width as f32, 0.0),
                     Prim::Uv => builder.vec2(0.0, 1.0 / pass.height as f32),
+                    Prim::Tuple | Prim::Call(_) => zero,
+                    Prim::Part(_) => {
+                        let [behind, ahead] = neighbours[&args[0]][axis].map(|results| compute(&[results]));
+                        derivatives::change_between(behind, term, ahead)
+                    }
                     _ if is_still() => zero,
                     Prim::Sample(..) => {
                         let [behind, ahead] =

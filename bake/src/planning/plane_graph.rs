@@ -3,6 +3,7 @@
 use std::ops::Index;
 use std::sync::Arc;
 
+use matbake_graph::GraphError;
 use matbake_graph::plan::{Filter, Iteration, PlanePlan, RegionFill, Scatter, Source, Splat, Tiling};
 use matbake_ir::Size;
 use matbake_ir::expr::Expr;
@@ -44,6 +45,8 @@ pub(crate) struct PlaneDefinition {
     /// A bit for the depth of each iteration in whose body it lies. With none it has one value for the whole bake.
     pub within: u64,
     pub key: PlaneKey,
+    /// Those of its check. If there are any, its expression has one lane more than it does.
+    pub errors: Vec<GraphError>,
 }
 
 impl PlaneDefinition {
@@ -141,7 +144,9 @@ impl PlaneGraph {
                     plane_graph.add(layout, Method::Filter(filter), reads)
                 }
             };
-            plane_graph.planned.insert(planned, position?);
+            let position = position?;
+            plane_graph.list[position].errors.clone_from(&plane.errors);
+            plane_graph.planned.insert(planned, position);
         }
         Ok(plane_graph)
     }
@@ -182,7 +187,7 @@ impl PlaneGraph {
         let within = reads.iter().fold(own_depth, |within, &read| within | self.list[read].within);
         Ok(*self.known.entry((text.into(), named)).or_insert_with_key(|(text, named)| {
             let key = PlaneKey::new(text.clone(), named.iter().map(|&read| self.list[read].key.clone()).collect());
-            self.list.push(PlaneDefinition { size, lanes, tiling, method, reads, within, key });
+            self.list.push(PlaneDefinition { size, lanes, tiling, method, reads, within, key, errors: Vec::new() });
             self.list.len() - 1
         }))
     }

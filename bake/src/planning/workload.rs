@@ -1,11 +1,11 @@
 //! A graph, checked against the options and lowered.
 
 use matbake_graph::plan::{ImagePlane, Picture, Plan, Source};
-use matbake_graph::{Evaluate, Graph, Request};
+use matbake_graph::{Evaluate, Graph, GraphError, Request};
 use matbake_ir::Size;
 use matbake_ir::expr::Expr;
 
-use super::plane_graph::PlaneGraph;
+use super::plane_graph::{Method, PlaneGraph};
 use crate::error::BakeError;
 use crate::images::{Detail, ImageReads};
 use crate::maps::inspection::Inspection;
@@ -33,6 +33,8 @@ pub(crate) struct Workload {
     /// The lanes of colours that filters leave constant. Scheduling the whole bake finds them.
     pub constant_lanes: Vec<ConstantLane>,
     pub cut_flag: bool,
+    /// Those of the check in the last pass.
+    pub errors: Vec<GraphError>,
     pub warnings: Vec<String>,
     /// There is one if the graph declares a range, or a risk of seams.
     pub inspection: Option<Inspection>,
@@ -47,6 +49,14 @@ pub(crate) struct ConstantLane {
 }
 
 impl Workload {
+    /// Whether its programs get branches. Only routines have selects around much work. Branches are formed last, since they
+    /// would hide what passes and variants have in common.
+    pub fn has_branches(&self) -> bool {
+        let planes = self.plane_graph.all().iter();
+        let exprs = planes.filter_map(|plane| if let Method::Expr(expr) = &plane.method { Some(expr) } else { None });
+        exprs.chain([&self.expr]).any(|expr| !expr.routines().is_empty())
+    }
+
     /// `evaluate` computes the samples that the front end asks for in its review.
     pub fn new(graph: &Graph, options: &Options, evaluate: Evaluate<'_>) -> Result<Self, BakeError> {
         let mut layout = Layout::new(graph, options)?;
@@ -79,7 +89,7 @@ impl Workload {
     }
 
     pub fn of_plan(plan: Plan, layout: Layout, detail: Detail, max_ops: usize) -> Result<Self, BakeError> {
-        let Plan { size, planes, expr, ports, relief, cut_flag, warnings, .. } = plan;
+        let Plan { size, planes, expr, ports, relief, cut_flag, errors, warnings, .. } = plan;
         let mut image_reads = ImageReads::new(&planes, detail, max_ops);
         let mut plane_graph = PlaneGraph::new(&planes, &mut image_reads)?;
         // The planes have read their images smoothly, since steps in a height would show in its normals.
@@ -112,6 +122,7 @@ impl Workload {
             reads,
             constant_lanes: Vec::new(),
             cut_flag,
+            errors,
             warnings,
             inspection: None,
         })

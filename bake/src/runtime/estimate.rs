@@ -31,9 +31,9 @@ fn costs(backend: Backend) -> Costs {
     Costs { start, compile_pass, compile_op, run_op }
 }
 
-/// How often each of a kernel's steps runs for one texel.
+/// How often each of a kernel's steps is likely to run for one texel.
 pub(crate) fn runs_per_texel(kernel: &Kernel) -> impl Iterator<Item = u64> {
-    (0..kernel.steps.len()).map(|at| kernel.runs_per_texel(at).into())
+    (0..kernel.steps.len()).map(|at| kernel.likely_runs_per_texel(at).into())
 }
 
 /// Every op at every texel, in rows of whole blocks.

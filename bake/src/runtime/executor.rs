@@ -11,7 +11,7 @@ use web_time::Instant;
 use super::Runtime;
 use super::backends::{Backend, Candidate, widest_generator};
 use super::cache::BakeCache;
-use super::iteration::{CompiledIteration, RoundContext};
+use super::iteration::{CompiledIteration, RoundContext, RoundError};
 use super::loading::Loading;
 use super::plane::Plane;
 use super::progress::{Progress, ProgressMeter};
@@ -65,7 +65,7 @@ pub(crate) fn run(
     let RunContext { runtime, workload, goal, maps, .. } = context;
     (report.planes_computed, report.planes_cached) = (schedule.computed, cached.len());
     let start = Instant::now();
-    let unshared = schedule.share_work()?;
+    let unshared = schedule.share_work(workload)?;
     report.timings.lower += start.elapsed();
     let candidates = runtime.backends.candidates(&schedule.runs(&workload.plane_graph), runtime.threads.count());
     let Schedule { stages, last_pass, .. } = schedule;
@@ -83,6 +83,7 @@ pub(crate) fn run(
         unshared: unshared.as_deref(),
         report,
         held,
+        has_branches: workload.has_branches(),
         next: 0,
         interrupted: None,
     };
@@ -157,6 +158,7 @@ struct Executor<'a> {
     unshared: Option<&'a [Stage]>,
     report: &'a mut Report,
     held: HostPlanes,
+    has_branches: bool,
     /// The first stage that is not done.
     next: usize,
     /// What that stage had delivered when a backend failed in it.
@@ -208,7 +210,7 @@ impl<'a> Executor<'a> {
                         return Err(self.to.maps.and_then(PostProcessor::failure).unwrap_or(failure(backend, error)));
                     }
                     spot_check.map_or(Ok(()), |check| self.spot_check(&self.inputs(stage), program, &check))?;
-                    self.collect(stage, stage_sink.finish());
+                    self.collect(stage, stage_sink.finish())?;
                     self.context.cache.inspect(|cache| new_values.move_to(cache));
                 }
             }
@@ -255,7 +257,8 @@ impl<'a> Executor<'a> {
         let RunContext { runtime, cache, workload, .. } = self.context;
         // Even for a cached kernel: a backend that this baker cannot open is an error.
         let (opened, compiled) = (runtime.backends.open(backend)?, &mut self.report.programs_compiled);
-        let mut compiler = Compiler { candidate: backend, backend: opened, threads: &runtime.threads, cache, compiled };
+        let (threads, forms_branches) = (&runtime.threads, self.has_branches);
+        let mut compiler = Compiler { candidate: backend, backend: opened, threads, cache, forms_branches, compiled };
         let (program, outputs) = match &stage.work {
             Work::Program(program, outputs) => (program, outputs),
             Work::Host => return Ok(Ready::Host),
@@ -376,9 +379,12 @@ impl<'a> Executor<'a> {
                 self.spot_check(inputs, program, &spot_check).map_err(|error| BackendError::Failed(error.to_string()))
             };
         let context = RoundContext { meter, stage: self.next, parallelism, run_program: &run_program };
-        let picture = iteration.run(&self.held.planes, context);
+        let picture = iteration.run(&self.held.planes, context).map_err(|error| match error {
+            RoundError::Backend(error) => failure(backend, error),
+            RoundError::Check(error) => error.into(),
+        });
         self.report.timings.run += start.elapsed();
-        self.hold_plane(stage.results[0], picture.map_err(|error| failure(backend, error))?);
+        self.hold_plane(stage.results[0], picture?);
         // It may have ended early.
         meter.advance(self.next, 0, u64::MAX);
         if meter.is_cancelled() { Err(BakeError::Cancelled) } else { Ok(()) }
@@ -412,11 +418,14 @@ impl<'a> Executor<'a> {
         if meter.is_cancelled() { Err(BakeError::Cancelled) } else { Ok(()) }
     }
 
-    fn collect(&mut self, stage: &Stage, outputs: impl Iterator<Item = Delivered>) {
+    fn collect(&mut self, stage: &Stage, outputs: impl Iterator<Item = Delivered>) -> Result<(), BakeError> {
         let (plane_graph, names) = (&self.context.workload.plane_graph, &self.to.last_pass.ports);
         let mut results: Vec<_> = stage.results.iter().map(|&at| vec![Vec::new(); plane_graph[at].lanes]).collect();
         let mut ports: BTreeMap<usize, Vec<Vec<u32>>> = BTreeMap::new();
-        for Delivered { output, whole, spread, seams } in outputs {
+        for Delivered { output, whole, spread, seams, error } in outputs {
+            if let (Output::Check(plane), Some(error)) = (output, error) {
+                error.check(plane.map_or(&self.context.workload.errors, |position| &plane_graph[position].errors))?;
+            }
             self.report.defects.seams = seams.unwrap_or(self.report.defects.seams);
             match (output, whole) {
                 (Output::Plane { result, lane }, Some(whole)) => results[result][lane] = whole,
@@ -434,6 +443,7 @@ impl<'a> Executor<'a> {
             .ports
             .extend(ports.into_iter().map(|(port, lanes)| (names[port].name.clone(), Plane::new(size, lanes))));
         stage.results.iter().zip(results).for_each(|(&position, lanes)| self.hold(position, lanes));
+        Ok(())
     }
 
     fn hold(&mut self, position: usize, lanes: Vec<Vec<u32>>) {

@@ -5,12 +5,14 @@
 
 use std::sync::Arc;
 
+use matbake_graph::GraphError;
 use matbake_ir::{BackendError, Executable, Parallelism, Size, Verified};
 use rustc_hash::FxHashMap;
 
 use super::plane::Plane;
 use super::progress::ProgressMeter;
 use super::reuse::kernels::Compiler;
+use super::texel_check::LeastError;
 use super::whole_outputs::WholeOutputs;
 use crate::planning::iteration::Rounds;
 use crate::planning::plane_graph::PlaneGraph;
@@ -40,6 +42,19 @@ pub(super) struct RoundContext<'a> {
     pub stage: usize,
     pub parallelism: Parallelism,
     pub run_program: RunProgram<'a>,
+}
+
+/// Why a round gave no picture.
+pub(super) enum RoundError {
+    Backend(BackendError),
+    /// A plane of the body failed its check.
+    Check(GraphError),
+}
+
+impl From<BackendError> for RoundError {
+    fn from(error: BackendError) -> Self {
+        Self::Backend(error)
+    }
 }
 
 impl<'a> CompiledIteration<'a> {
@@ -76,7 +91,10 @@ impl<'a> CompiledIteration<'a> {
         let mut peak = held;
         for (stage, step) in &self.body {
             let working = match step {
-                Step::Program(code, ..) => code.peak_memory(threads) + bytes(&stage.results),
+                Step::Program(code, program, _) => {
+                    let outputs = program.outputs().iter().map(|output| 4 * output.size.texels() as u64);
+                    code.peak_memory(threads) + outputs.sum::<u64>()
+                }
                 Step::Iteration(inner) => inner.peak_memory(threads),
             };
             peak = peak.max(held + working.saturating_sub(step.resident_memory()));
@@ -87,7 +105,7 @@ impl<'a> CompiledIteration<'a> {
     }
 
     /// The last picture. `outside` has the planes that it reads, by position.
-    pub fn run(&self, outside: &FxHashMap<usize, Plane>, context: RoundContext<'_>) -> Result<Plane, BackendError> {
+    pub fn run(&self, outside: &FxHashMap<usize, Plane>, context: RoundContext<'_>) -> Result<Plane, RoundError> {
         self.run_within(outside, context, None)
     }
 
@@ -97,7 +115,7 @@ impl<'a> CompiledIteration<'a> {
         outside: &FxHashMap<usize, Plane>,
         context: RoundContext<'_>,
         outer: Option<bool>,
-    ) -> Result<Plane, BackendError> {
+    ) -> Result<Plane, RoundError> {
         let (rounds, reads) = (self.rounds, &self.plane_graph[self.position].reads);
         let mut picture = outside[&reads[0]].clone();
         for number in rounds.numbers.clone() {
@@ -112,7 +130,7 @@ impl<'a> CompiledIteration<'a> {
                 context.meter.advance(context.stage, 0, 1);
             }
             if context.meter.should_stop(context.stage) {
-                return Err(BackendError::Stopped);
+                return Err(BackendError::Stopped.into());
             }
             // A round that changes nothing, and does not know its number, will never change anything.
             let threshold = rounds.threshold.or(rounds.number.is_none().then_some(f32::from_bits(1)));
@@ -128,7 +146,7 @@ impl<'a> CompiledIteration<'a> {
         held: &mut FxHashMap<usize, Plane>,
         context: RoundContext<'_>,
         is_first: bool,
-    ) -> Result<(), BackendError> {
+    ) -> Result<(), RoundError> {
         let should_stop = || context.meter.should_stop(context.stage);
         for (stage, step) in &self.body {
             match step {
@@ -143,8 +161,14 @@ impl<'a> CompiledIteration<'a> {
                     let empty = |&position: &usize| vec![Vec::new(); self.plane_graph[position].lanes];
                     let mut results = Vec::from_iter(stage.results.iter().map(empty));
                     for (&output, texels) in outputs.iter().zip(sink.finish()?) {
-                        if let Output::Plane { result, lane } = output {
-                            results[result][lane] = texels;
+                        match output {
+                            Output::Plane { result, lane } => results[result][lane] = texels,
+                            Output::Check(Some(position)) => {
+                                let error = LeastError::new();
+                                error.add(&texels);
+                                error.check(&self.plane_graph[position].errors).map_err(RoundError::Check)?;
+                            }
+                            _ => {}
                         }
                     }
                     let planes = stage.results.iter().zip(results);

@@ -23,6 +23,7 @@ pub mod reuse;
 mod spot_check;
 mod stage_sink;
 mod statistics;
+mod texel_check;
 pub mod threads;
 mod whole_outputs;
 

@@ -10,6 +10,7 @@ use web_time::Instant;
 
 use super::progress::ProgressMeter;
 use super::statistics::Statistics;
+use super::texel_check::LeastError;
 use crate::maps::inspection::Edges;
 use crate::maps::postprocess::PostProcessor;
 use crate::maps::sink::MapSink;
@@ -31,7 +32,7 @@ impl Consumers<'_> {
         match output {
             Output::Plane { .. } => true,
             Output::Port { .. } => self.goal.has_ports(),
-            Output::Part(_) | Output::Signature | Output::Unwanted => false,
+            Output::Part(_) | Output::Signature | Output::Check(_) | Output::Unwanted => false,
         }
     }
 }
@@ -45,6 +46,7 @@ struct Route {
     whole: Option<Mutex<Vec<u32>>>,
     statistics: Option<Statistics>,
     edges: Option<Edges>,
+    error: Option<LeastError>,
 }
 
 impl Route {
@@ -60,6 +62,7 @@ pub(super) struct Delivered {
     pub whole: Option<Vec<u32>>,
     pub spread: Option<Spread>,
     pub seams: Option<[bool; 2]>,
+    pub error: Option<LeastError>,
 }
 
 /// The sink of one stage. It drops bands that it has had, so that a second backend can finish what
@@ -91,6 +94,7 @@ impl<'a> StageSink<'a> {
                 whole: to.keeps(output).then(|| Mutex::new(vec![0; size.texels()])),
                 statistics: measured.then(|| Statistics::new(size)),
                 edges: matches!(output, Output::Signature).then(|| Edges::new(size)),
+                error: matches!(output, Output::Check(_)).then(LeastError::new),
             }
         };
         let routes = program.outputs().iter().zip(outputs).zip(passes).map(route).collect();
@@ -116,7 +120,8 @@ impl<'a> StageSink<'a> {
     }
 
     pub fn finish(self) -> impl Iterator<Item = Delivered> + use<> {
-        self.routes.into_iter().map(|Route { output, whole, statistics, edges, .. }| Delivered {
+        self.routes.into_iter().map(|Route { output, whole, statistics, edges, error, .. }| Delivered {
+            error,
             output,
             whole: whole.map(|whole| whole.into_inner()),
             spread: statistics.as_ref().map(Statistics::finish),
@@ -140,6 +145,9 @@ impl Sink for StageSink<'_> {
         }
         if let Some(statistics) = &route.statistics {
             statistics.add(band.index, band.texels);
+        }
+        if let Some(error) = &route.error {
+            error.add(band.texels);
         }
         if let Some(edges) = &route.edges {
             edges.add(band.index, band.texels);

@@ -17,6 +17,7 @@ mod progress;
 mod report;
 mod requests;
 mod rounding;
+mod routines;
 mod sharing;
 mod stored_texels;
 mod support;

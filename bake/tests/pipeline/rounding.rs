@@ -59,3 +59,48 @@ fn a_map_that_rounds_to_the_nearest_is_not_dithered() {
     assert_eq!(rows_agree(Rounding::Nearest), (true, 188));
     assert!(!rows_agree(Rounding::Dithered).0);
 }
+
+#[test]
+fn a_given_normal_and_bright_light_suit_every_preset_with_mips_and_blocks() {
+    let channels = vec![
+        Channel::new("albedo", Meaning::BaseColor, ColorSpace::Encoded),
+        Channel::new("normal", Meaning::Normal, ColorSpace::Encoded),
+        Channel::new("emission", Meaning::Emissive, ColorSpace::Linear),
+    ];
+    let mut declaration = Declaration::new(channels);
+    declaration.size = Size::new(32, 8);
+    let graph = declared(declaration, |writer| {
+        writer.output("albedo", |pass| vec![pass.uv()[0] * 3.0 - 1.0]);
+        // The unit vector (0.48, 0.6, 0.64), with y down.
+        writer.output("normal", |pass| [0.74, 0.8, 0.82].map(|lane| pass.float(lane)).to_vec());
+        writer.output("emission", |pass| vec![pass.float(40.0)]);
+    });
+    for (preset, green) in [(Preset::Gltf, 51_u8), (Preset::Godot, 51), (Preset::Unreal, 204)] {
+        let mut options = Options::default();
+        options.set.preset = Some(preset);
+        let (textures, report) = bake(&graph, &options);
+        let normal = &textures.iter().find(|texture| texture.map == "normal").unwrap().bytes;
+        assert_eq!(normal[..3], [189, green, 209], "{preset:?}");
+        assert!(report.emissive_strength >= 40.0 && report.size == Size::new(32, 8), "{preset:?}");
+    }
+    let mut options = Options::default();
+    options.set.all.container = Some(Container::Ktx2);
+    let (textures, report) = bake(&graph, &options);
+    assert_eq!(report.levels, 6);
+    assert!(textures[1].bytes.chunks(4).all(|texel| texel == [189, 204, 209, 255]), "a level's normal differs");
+    options.set.all.compress = Some(true);
+    assert!(bake(&graph, &options).0.iter().all(|texture| texture.format.is_compressed()));
+}
+
+#[test]
+fn a_graph_with_no_map_bakes_nothing() {
+    let graph = declared(Declaration::new(Vec::new()), |_| {});
+    assert!(bake(&graph, &Options::default()).0.is_empty());
+    let bake = crate::support::baker(Default::default(), 2).prepare(&graph, &Options::default()).unwrap();
+    let cache = matbake_bake::BakeCache::new(1 << 20);
+    let progress = |share: f64| {
+        assert!((0.0..=1.0).contains(&share));
+        std::ops::ControlFlow::Continue(())
+    };
+    assert!(crate::support::files(bake.with_cache(&cache).on_progress(&progress)).0.is_empty());
+}

@@ -7,8 +7,8 @@ use matbake_ir::expr::{BuildError, Builder, Expr, Prim, Term};
 use rustc_hash::FxHashMap;
 
 use super::{
-    Address, Coordinates, Filter, ImagePlane, Iteration, OpenIteration, PLANE_SOURCES, Plan, PlanePlan, RegionFill,
-    Relief, Request, Source, Splat, Tiling, visit_sampled,
+    Address, CHECKS, Check, Coordinates, Filter, ImagePlane, Iteration, OpenIteration, PLANE_SOURCES, Plan, PlanePlan,
+    RegionFill, Relief, Request, Source, Splat, Tiling, visit_sampled,
 };
 
 /// What a pass over a plane costs at the least, in ops.
@@ -40,6 +40,7 @@ pub struct PlanBuilder<'b> {
     /// The previous picture of each iteration that is open, from the outermost in.
     open: Vec<usize>,
     roots: Vec<(String, Term<'b>)>,
+    check: Option<Check<'b>>,
     relief: Option<Relief>,
     error: Option<BuildError>,
 }
@@ -62,6 +63,7 @@ impl<'b> PlanBuilder<'b> {
             images,
             open: Vec::new(),
             roots,
+            check: None,
             relief,
             error,
         }
@@ -88,14 +90,37 @@ impl<'b> PlanBuilder<'b> {
         if let Some(&plane) = self.holding.get(&key) {
             return plane;
         }
-        let expr = self.builder.finish(terms).unwrap_or_else(|error| {
+        let plane = self.of_roots(terms, terms, size);
+        self.holding.insert(key, plane);
+        plane
+    }
+
+    /// [`rasterise_lanes`](Self::rasterise_lanes), with a check at each of the plane's texels. It is dropped with the plane, if
+    /// nothing reads that.
+    pub fn rasterise_checked(&mut self, terms: &[Term<'b>], size: Size, check: Check<'b>) -> usize {
+        if check.errors.is_empty() {
+            return self.rasterise_lanes(terms, size);
+        }
+        let plane = self.of_roots(terms, &[terms, &[check.term]].concat(), size);
+        self.planes[plane].errors = check.errors;
+        plane
+    }
+
+    /// Adds a check at each texel of the maps.
+    pub fn check(&mut self, check: Check<'b>) {
+        if !check.errors.is_empty() {
+            self.check = self.check.take().into_iter().chain([check]).reduce(Check::and);
+        }
+    }
+
+    /// The plane with the lanes of `terms`, whose expression has these roots.
+    fn of_roots(&mut self, terms: &[Term<'b>], roots: &[Term<'b>], size: Size) -> usize {
+        let expr = self.builder.finish(roots).unwrap_or_else(|error| {
             self.error.get_or_insert(error);
             Expr::default()
         });
         self.builder.charge(expr.ops());
-        let plane = self.add(size, terms.iter().map(|term| term.shape().lanes()).sum(), Source::Expr(expr));
-        self.holding.insert(key, plane);
-        plane
+        self.add(size, terms.iter().map(|term| term.shape().lanes()).sum(), Source::Expr(expr))
     }
 
     /// The plane that a filter makes of another.
@@ -235,8 +260,9 @@ impl<'b> PlanBuilder<'b> {
             self.output(PLANE_SOURCES, &self.held());
             let uv = coordinates(self.builder);
             self.roots.iter_mut().for_each(|(_, term)| *term = term.at(uv));
-            self.relief = None;
+            (self.relief, self.check) = (None, None);
         }
+        self.roots.extend(self.check.as_ref().map(|check| (CHECKS.to_owned(), check.term)));
         let (ports, terms): (Vec<String>, Vec<Term<'_>>) = std::mem::take(&mut self.roots).into_iter().unzip();
         let mut expr = self.builder.finish(&terms)?;
         self.error.take().map_or(Ok(()), Err)?;
@@ -249,6 +275,7 @@ impl<'b> PlanBuilder<'b> {
             ports,
             relief: self.relief,
             cut_flag: false,
+            errors: self.check.map_or_else(Vec::new, |check| check.errors),
             warnings: Vec::new(),
         })
     }
@@ -262,7 +289,8 @@ impl<'b> PlanBuilder<'b> {
         if !(1..=PlanePlan::MAX_LANES).contains(&lanes) {
             self.fail(format!("a plane has from 1 to {} lanes, not {lanes}", PlanePlan::MAX_LANES));
         }
-        self.planes.push(PlanePlan { size, lanes: lanes.clamp(1, PlanePlan::MAX_LANES), source, tiling: self.tiling });
+        let lanes = lanes.clamp(1, PlanePlan::MAX_LANES);
+        self.planes.push(PlanePlan { size, lanes, source, tiling: self.tiling, errors: Vec::new() });
         self.filtered.push(Vec::new());
         self.planes.len() - 1
     }

@@ -7,7 +7,8 @@ use rustc_hash::FxHashMap;
 
 use super::iteration::Within;
 use super::{
-    Declaration, Filter, Iteration, MAX_OPEN_ITERATIONS, Meaning, NODE, PLANE_SOURCES, Plan, PlanePlan, Request, Source,
+    CHECKS, Declaration, Filter, Iteration, MAX_OPEN_ITERATIONS, Meaning, NODE, PLANE_SOURCES, Plan, PlanePlan,
+    Request, Source,
 };
 use crate::error::{GraphError, keyed, printable};
 use crate::option::OptionId;
@@ -34,6 +35,9 @@ impl Plan {
         if !self.size.is_valid() || self.ports.len() != self.expr.roots().len() {
             return Err(refusal("it must have a valid size, and a port for each root"));
         }
+        if self.ports.last().is_some_and(|port| port == CHECKS) == self.errors.is_empty() {
+            return Err(refusal("it must have errors if its last port is a check, and not otherwise"));
+        }
         if let Some(relief) = self.relief {
             let height = self.planes.get(relief.plane).filter(|plane| (plane.size, plane.lanes) == (self.size, 1));
             if height.is_none() || !relief.strength.is_finite() {
@@ -56,6 +60,7 @@ impl Plan {
             }
             let fits = match declaration.channel(port) {
                 _ if port == PLANE_SOURCES => true,
+                _ if port == CHECKS => lanes == 1,
                 _ if request.node.is_some() && port == NODE => lanes <= PlanePlan::MAX_LANES,
                 Some(channel) if channel.is_bound => {
                     lanes == channel.lanes || (lanes == 1 && channel.meaning != Meaning::Normal)
@@ -87,8 +92,10 @@ fn check_plane(plane: &PlanePlan, earlier: &[PlanePlan]) -> Result<(), &'static 
     let lanes = match &plane.source {
         Source::Expr(expr) => {
             check_reads(expr, plane.size, earlier)?;
-            expr.roots().iter().map(|&root| expr.shape(root).lanes()).sum()
+            let lanes: usize = expr.roots().iter().map(|&root| expr.shape(root).lanes()).sum();
+            lanes.saturating_sub(usize::from(!plane.errors.is_empty()))
         }
+        _ if !plane.errors.is_empty() => return Err("only a plane of an expression can have a check"),
         Source::Filter(_, filter) if !filter.is_valid() => return Err("a setting of its filter is out of range"),
         &Source::Filter(_, Filter::Slope { guide, .. }) if lanes_of(guide)? != 1 => {
             return Err("a slope blur's guide must have one lane");

@@ -19,6 +19,7 @@ mod regions;
 mod request;
 mod stored;
 pub(crate) mod strands;
+mod texel_check;
 mod text;
 mod tiling;
 
@@ -40,8 +41,9 @@ pub use self::regions::{Connectivity, RegionFill, RegionOutput};
 pub use self::request::{Coordinates, NODE, PLANE_SOURCES, Request};
 pub use self::stored::{MipLevel, MipLevels, StoredPart, StoredPlane, StoredTexels};
 pub use self::strands::{FIELD_RESOLUTION, Field, LayerSettings, Scatter, Site, Splat, StrandInputs, StrandOutput};
+pub use self::texel_check::{CHECKS, Check};
 pub use self::tiling::Tiling;
-use crate::error::GraphWarning;
+use crate::error::{GraphError, GraphWarning};
 
 /// What a bake has to compute. A [`PlanBuilder`] makes one, and it prints as text.
 #[derive(Clone, Debug)]
@@ -62,6 +64,8 @@ pub struct Plan {
     pub relief: Option<Relief>,
     /// Whether the cut flag was read, and taken as 0.
     pub cut_flag: bool,
+    /// The errors of its [`Check`], if the maps' pass has one. That is the last root, whose port is [`CHECKS`].
+    pub errors: Vec<GraphError>,
     /// What is odd at this size.
     pub warnings: Vec<GraphWarning>,
 }
@@ -88,6 +92,8 @@ pub struct PlanePlan {
     pub source: Source,
     /// The axes along which a sample of it, and the filter or strands that make it, wrap. On the others they clamp.
     pub tiling: Tiling,
+    /// The errors of its [`Check`], if it has one. That is the last root of its expression, and no lane of the plane.
+    pub errors: Vec<GraphError>,
 }
 
 impl PlanePlan {

@@ -8,7 +8,7 @@ use super::{Iteration, Plan, PlanePlan, Source};
 
 impl fmt::Display for Plan {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for (position, PlanePlan { size, lanes, source, tiling }) in self.planes.iter().enumerate() {
+        for (position, PlanePlan { size, lanes, source, tiling, .. }) in self.planes.iter().enumerate() {
             let ids = Vec::from_iter((0..*lanes).map(|lane| format!("p{}", PlanePlan::lane_id(position, lane).0)));
             write!(f, "plane {position} ({}), {size}", ids.join(" "))?;
             if tiling.is_both() {

@@ -6,6 +6,7 @@
 mod constants;
 mod order;
 mod stage;
+mod work_limit;
 mod writer;
 
 use std::collections::BTreeMap;
@@ -80,10 +81,12 @@ impl Schedule {
 
     /// Lets the passes of each program share their work. If any do, it returns the stages as they
     /// were, which take less memory.
-    pub fn share_work(&mut self) -> Result<Option<Vec<Stage>>, BakeError> {
-        let unshared = self.stages.clone();
-        let any =
-            self.stages.iter_mut().try_fold(false, |any, stage| stage.share_work().map(|shares| shares || any))?;
+    pub fn share_work(&mut self, workload: &Workload) -> Result<Option<Vec<Stage>>, BakeError> {
+        let (unshared, will_branch) = (self.stages.clone(), workload.has_branches());
+        let any = self
+            .stages
+            .iter_mut()
+            .try_fold(false, |any, stage| stage.share_work(will_branch).map(|shares| shares || any))?;
         Ok(any.then_some(unshared))
     }
 }
@@ -96,6 +99,7 @@ impl DraftSchedule {
     /// and which maps are opaque.
     pub fn whole(workload: &mut Workload, max_ops: usize) -> Result<Self, BakeError> {
         let mut schedule = Self::build(workload, Goal::Maps, None, Some(max_ops))?;
+        work_limit::check(workload, &schedule.stages, max_ops)?;
         if !schedule.constant_lanes.is_empty() {
             workload.constant_lanes = schedule.constant_lanes;
             schedule = Self::build(workload, Goal::Maps, None, Some(max_ops))?;
@@ -204,7 +208,7 @@ impl DraftSchedule {
         let is_wanted = |name: &str| match outputs[name] {
             Output::Plane { .. } => true,
             Output::Port { port, .. } => goal.has_ports() || self.last_pass.ports[port].is_measured,
-            Output::Signature => true,
+            Output::Signature | Output::Check(_) => true,
             Output::Part(_) => matches!(goal, Goal::Maps | Goal::MapsAndPorts),
             Output::Unwanted => false,
         };
@@ -216,7 +220,7 @@ pub(crate) fn verified(program: Program) -> Result<Verified, BakeError> {
     program.verify().map_err(internal)
 }
 
-fn internal(error: VerifyError) -> BakeError {
+pub(crate) fn internal(error: VerifyError) -> BakeError {
     BakeError::Internal(error.to_string())
 }
 

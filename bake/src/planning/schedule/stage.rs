@@ -20,6 +20,8 @@ pub(crate) enum Output {
     Part(Part),
     /// The sum of the ports by which seams are found.
     Signature,
+    /// The check of the plane at this position, or else of the last pass.
+    Check(Option<usize>),
     /// Nothing has a use for it any more, so it need not be computed.
     Unwanted,
 }
@@ -83,14 +85,17 @@ impl Stage {
     }
 
     /// Lets the passes of each program share their work, and says whether any do.
-    pub(super) fn share_work(&mut self) -> Result<bool, BakeError> {
+    pub(super) fn share_work(&mut self, will_branch: bool) -> Result<bool, BakeError> {
         match &mut self.work {
             Work::Program(program, _) => {
-                let shared = share::shared(program, share::Limits::default()).map_err(internal)?;
+                let share = if will_branch { share::shared_before_branching } else { share::shared };
+                let shared = share(program, share::Limits::default()).map_err(internal)?;
                 Ok(shared.map(|shared| *program = shared).is_some())
             }
             Work::Host => Ok(false),
-            Work::Iteration(body) => body.iter_mut().try_fold(false, |any, stage| Ok(stage.share_work()? || any)),
+            Work::Iteration(body) => {
+                body.iter_mut().try_fold(false, |any, stage| Ok(stage.share_work(will_branch)? || any))
+            }
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Writes the program of one stage.
 
-use matbake_graph::plan::{Channel, ColorSpace, Filter, Meaning, NODE, PlanePlan};
+use matbake_graph::plan::{CHECKS, Channel, ColorSpace, Filter, Meaning, NODE, PlanePlan};
 use matbake_ir::build::{Float, PassBuilder};
 use matbake_ir::expr::{BuildError, Expr};
 use matbake_ir::flat::OfFlat;
@@ -59,7 +59,10 @@ impl<'a> Writer<'a> {
         let lanes = match &definition.method {
             Method::Expr(expr) => {
                 let pass = PassBuilder::new(definition.size);
-                let lanes = self.expand(expr, &definition.reads, &pass)?.concat();
+                let mut lanes = self.expand(expr, &definition.reads, &pass)?.concat();
+                if let Some(check) = lanes.pop_if(|_| !definition.errors.is_empty()) {
+                    self.store_check(check, Some(position));
+                }
                 let values: Vec<Value> = lanes.into_iter().map(Float::value).collect();
                 self.passes.push(pass, &values)
             }
@@ -109,7 +112,10 @@ impl<'a> Writer<'a> {
     pub fn last_pass(&mut self) -> Result<LastPass, BakeError> {
         let workload = self.workload;
         let pass = PassBuilder::new(workload.size).with_wraps(workload.layout.tiling.axes());
-        let ports = self.ports(&pass)?;
+        let mut ports = self.ports(&pass)?;
+        if let Some(at) = ports.named.iter().position(|(name, _)| name == CHECKS) {
+            self.store_check(ports.named.remove(at).1[0], None);
+        }
         let (parts, postprocess) = postprocess::parts(&workload.layout, &ports)?;
         for (name, part, value) in parts {
             pass.store(self.output(name, Output::Part(part)), value);
@@ -212,6 +218,13 @@ impl<'a> Writer<'a> {
             BuildError::TooManyOps { .. } => self.too_many_ops(),
             _ => matbake_graph::refusal(self.workload.layout.outputs_path, &error).into(),
         })
+    }
+
+    fn store_check(&mut self, check: Float<'_>, plane: Option<usize>) {
+        if check.constant() != Some(0.0) {
+            let target = self.output(format!("plane.check.{}", self.outputs.len()), Output::Check(plane));
+            check.builder().store(target, check.value());
+        }
     }
 
     fn output(&mut self, name: String, output: Output) -> Target {

@@ -16,6 +16,8 @@ pub(crate) struct Compiler<'a> {
     pub backend: Arc<dyn Backend>,
     pub threads: &'a Threads,
     pub cache: Option<&'a BakeCache>,
+    /// Whether programs are given their branches before the backend sees them.
+    pub forms_branches: bool,
     /// Counts the programs that the backend is given.
     pub compiled: &'a mut usize,
 }
@@ -50,6 +52,8 @@ impl Compiler<'_> {
     }
 
     fn compile_afresh(&mut self, program: &Verified) -> Result<Arc<dyn Executable>, BackendError> {
+        let broken = |error| BackendError::Failed(format!("forming branches broke the program: {error}"));
+        let program = if self.forms_branches { program.with_branches().map_err(broken)? } else { program.clone() };
         let executable = self.backend.compile(&program.for_backend(&*self.backend)?, self.threads.parallelism())?;
         *self.compiled += 1;
         Ok(executable.into())
