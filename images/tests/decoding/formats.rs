@@ -28,6 +28,21 @@ fn lossless_files_keep_every_code() {
 }
 
 #[test]
+fn bmp_and_gif_keep_their_colours() {
+    for (color, channels) in [(Color::Rgb8, 3), (Color::Rgba8, 4)] {
+        assert_eq!(samples(&through_image(&codes(channels), color, ImageFormat::Bmp)), codes(channels).into());
+    }
+    let greys = Vec::from_iter(codes(1).into_iter().flat_map(|grey| [grey; 3]));
+    assert_eq!(samples(&through_image(&codes(1), Color::L8, ImageFormat::Bmp)), greys.into());
+    let paletted = Vec::from_iter(codes(1).into_iter().flat_map(|code| [code, !code, 7, 255]));
+    let gif = through_image(&paletted, Color::Rgba8, ImageFormat::Gif);
+    assert_eq!(samples(&gif), paletted.into());
+    for file in [gif, through_image(&codes(3), Color::Rgb8, ImageFormat::Bmp)] {
+        assert!([3, 20, file.len() / 2].iter().all(|&length| decode(&file[..length]).is_err()));
+    }
+}
+
+#[test]
 fn palettes_and_small_depths_are_expanded() {
     let palette = png([3, 1], &[0b1000_0100], &[], |info| {
         (info.color_type, info.bit_depth) = (png::ColorType::Indexed, png::BitDepth::Two);

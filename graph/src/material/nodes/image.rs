@@ -101,7 +101,7 @@ choices! {
 }
 
 node! {
-    /// An image file: PNG, JPEG, TGA, TIFF, WebP, EXR or HDR. Where it is shrunk it is averaged, so that it does not alias.
+    /// An image file: PNG, JPEG, TGA, TIFF, WebP, BMP, GIF, EXR or HDR. Where shrunk it is averaged, so it does not alias.
     Image {
         fields {
             /// The file, relative to the graph's own.
