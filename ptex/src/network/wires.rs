@@ -1,0 +1,155 @@
+//! Makes the wires that close no cycle, and follows them to the nodes that really compute.
+
+use matbake_graph::GraphError;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Kind, Network, NodeId, Port};
+use crate::read::json;
+
+/// The most steps that the search for the wires which close cycles may take.
+const MAX_STEPS: usize = 20_000_000;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Wire {
+    pub from: Port,
+    pub to: NodeId,
+    pub input: usize,
+}
+
+/// What an input gets.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Feed {
+    /// Nothing, so it has its own default.
+    Unconnected,
+    /// Zero in every lane, from a switch, a reroute or a portal that has no input.
+    Zero,
+    /// The output of a node that does more than hand it on.
+    From(Port),
+}
+
+/// A part of a node whose outputs depend on all its inputs. Each port of a subgraph is one. An iterate buffer has two: what
+/// comes before its loop, which is input 0 and output 1, and what comes after.
+type Vertex = (NodeId, usize);
+
+impl Network {
+    fn vertex_of_output(&self, Port { node, index }: Port) -> Vertex {
+        match self.nodes[node].kind {
+            Kind::Ports => (node, index),
+            Kind::IterateBuffer => (node, usize::from(index != 1)),
+            _ => (node, 0),
+        }
+    }
+
+    fn vertex_of_input(&self, node: NodeId, input: usize) -> Vertex {
+        (node, if matches!(self.nodes[node].kind, Kind::Ports | Kind::IterateBuffer) { input } else { 0 })
+    }
+
+    /// The vertices that one depends on directly.
+    fn sources_of(&self, (node, part): Vertex) -> Vec<Vertex> {
+        let inputs = &self.nodes[node].inputs;
+        let vertex = |port: &Port| self.vertex_of_output(*port);
+        match self.nodes[node].kind {
+            Kind::Ports => inputs.get(&part).map(vertex).into_iter().collect(),
+            Kind::IterateBuffer => {
+                inputs.get(&part).map(vertex).into_iter().chain((part == 1).then_some((node, 0))).collect()
+            }
+            _ => inputs.values().map(vertex).collect(),
+        }
+    }
+
+    /// What an input of a node gets.
+    pub fn feed(&self, node: NodeId, input: usize) -> Feed {
+        self.nodes[node].inputs.get(&input).map_or(Feed::Unconnected, |&port| self.follow(port))
+    }
+
+    /// What an output gives.
+    pub fn follow(&self, mut port: Port) -> Feed {
+        let mut nothing = Feed::Unconnected;
+        // No cycle of wires is left, and a portal is a wire.
+        loop {
+            let node = &self.nodes[port.node];
+            let input = match node.kind {
+                Kind::Graph(_) => match self.child(port.node, "gen_outputs") {
+                    Some(outputs) => {
+                        port.node = outputs;
+                        continue;
+                    }
+                    None => return nothing,
+                },
+                Kind::Ports => port.index,
+                Kind::Switch => {
+                    let setting = |name: &str| node.value(name).and_then(json::as_index);
+                    let (source, outputs) = (setting("source").unwrap_or(0), setting("outputs").unwrap_or(2));
+                    port.index.saturating_add(source.saturating_mul(outputs))
+                }
+                Kind::Reroute | Kind::Portal { .. } => 0,
+                _ => return Feed::From(port),
+            };
+            if !matches!(node.kind, Kind::Ports) {
+                nothing = Feed::Zero;
+            }
+            let Some(&source) = node.inputs.get(&input) else { return nothing };
+            port = source;
+        }
+    }
+}
+
+/// Joins the portals, and then makes each wire in turn, unless it would close a cycle.
+pub(super) fn connect(network: &mut Network, wires: &[Wire]) -> Result<(), GraphError> {
+    let is_exit = |node: NodeId| matches!(network.nodes[node].kind, Kind::Portal { is_exit: true });
+    let wires =
+        Vec::from_iter(portals(network).into_iter().chain(wires.iter().copied().filter(|wire| !is_exit(wire.to))));
+    let (suspects, mut steps) = (on_or_after_cycles(network, &wires), 0);
+    for wire in wires {
+        let (from, to) = (network.vertex_of_output(wire.from), network.vertex_of_input(wire.to, wire.input));
+        let (mut pending, mut seen) = (Vec::from_iter(suspects.contains(&to).then_some(from)), FxHashSet::default());
+        while let Some(vertex) = pending.pop_if(|vertex| *vertex != to) {
+            if suspects.contains(&vertex) && seen.insert(vertex) {
+                let sources = network.sources_of(vertex);
+                steps += 1 + sources.len();
+                pending.extend(sources);
+            }
+        }
+        if steps > MAX_STEPS {
+            return Err(network.error(wire.to, "it is on or after a cycle of wires, in a graph too large to untangle"));
+        }
+        if pending.is_empty() {
+            network.nodes[wire.to].inputs.insert(wire.input, wire.from);
+        }
+    }
+    Ok(())
+}
+
+/// A wire to each exit, from the first entrance of its graph that has the same link.
+fn portals(network: &Network) -> Vec<Wire> {
+    let portals = |wanted: bool| {
+        let all = network.nodes.iter().enumerate();
+        let all = all.filter(move |(_, node)| matches!(node.kind, Kind::Portal { is_exit } if is_exit == wanted));
+        all.map(|(id, node)| ((node.parent, node.value("link").and_then(|link| link.as_str())), id))
+    };
+    let entrances = FxHashMap::from_iter(portals(false).rev());
+    let wire = |(link, to)| Some(Wire { from: Port { node: *entrances.get(&link)?, index: 0 }, to, input: 0 });
+    portals(true).filter_map(wire).collect()
+}
+
+/// The vertices that no topological order could place, if all the wires were made. Almost always there are none.
+fn on_or_after_cycles(network: &Network, wires: &[Wire]) -> FxHashSet<Vertex> {
+    let loops = network.nodes.iter().enumerate().filter(|(_, node)| matches!(node.kind, Kind::IterateBuffer));
+    let edges =
+        wires.iter().map(|wire| (network.vertex_of_output(wire.from), network.vertex_of_input(wire.to, wire.input)));
+    let mut readers: FxHashMap<Vertex, Vec<Vertex>> = FxHashMap::default();
+    let mut waiting: FxHashMap<Vertex, usize> = FxHashMap::default();
+    for (from, to) in edges.chain(loops.map(|(node, _)| ((node, 0), (node, 1)))) {
+        readers.entry(from).or_default().push(to);
+        *waiting.entry(to).or_default() += 1;
+    }
+    let mut ready = Vec::from_iter(readers.keys().copied().filter(|vertex| !waiting.contains_key(vertex)));
+    while let Some(vertex) = ready.pop() {
+        for &reader in readers.get(&vertex).into_iter().flatten() {
+            if *waiting.entry(reader).and_modify(|count| *count -= 1).or_default() == 0 {
+                ready.push(reader);
+            }
+        }
+    }
+    waiting.into_iter().filter_map(|(vertex, count)| (count > 0).then_some(vertex)).collect()
+}
