@@ -27,6 +27,9 @@ pub struct Declaration {
     pub tiling: Tiling,
     /// Why it may fail to tile, if it is meant to. Its bakes then look for seams.
     pub seam_risk: Option<SeamRisk>,
+    /// How far a channel may pass a range of 0..=1 unremarked, by default about two 8-bit codes. A narrower range has
+    /// that share of its width.
+    pub range_tolerance: f32,
     /// How it is meant to be drawn.
     pub appearance: Appearance,
     /// What messages call the place of its outputs, such as `outputs`.
@@ -46,7 +49,7 @@ pub struct DefaultMap {
     /// Whether, as a plain 8-bit PNG, it keeps the graph's colours in texels of no opacity, as the
     /// format's own baker does. Otherwise those texels take the nearest visible colour.
     pub keeps_clear_colors: bool,
-    /// How its values become 8-bit codes. A preset's maps do not follow it.
+    /// How its values become 8-bit codes. A preset's maps do not follow it, unless no channel has a standard meaning.
     pub rounding: Rounding,
 }
 
@@ -147,6 +150,7 @@ impl Declaration {
             alpha: AlphaMode::Opaque,
             tiling: Tiling::Both,
             seam_risk: None,
+            range_tolerance: 0.01,
             appearance: Appearance {
                 tile_metres: None,
                 is_square: false,

@@ -13,9 +13,8 @@ use matbake_ir::build::Float;
 pub(crate) use self::edges::Edges;
 use crate::maps::encode::Ports;
 
-/// How far an output may pass its limits unremarked: about two 8-bit codes. A range that is narrower than 1
-/// has that share of its width.
-const TOLERANCE: f32 = 0.01;
+/// An opacity below this is clear: about two 8-bit codes.
+const CLEAR: f32 = 0.01;
 
 /// What a bake found wrong with its maps. It depends on the texels alone, and not on any node's name.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -92,7 +91,7 @@ impl Inspection {
 
     /// A material that is wholly clear is taken to be meant, as the last frame of a fade is.
     fn unreached_cutoff(&self, port: &str, (_, greatest): (f32, f32)) -> Option<f32> {
-        self.cutoff(port).filter(|&cutoff| TOLERANCE < greatest && greatest < cutoff)
+        self.cutoff(port).filter(|&cutoff| CLEAR < greatest && greatest < cutoff)
     }
 
     /// Where this port cuts texels out, if it is the opacity of a cut-out.
@@ -104,7 +103,7 @@ impl Inspection {
 
     fn is_out_of_range(&self, port: &str, (least, greatest): (f32, f32)) -> bool {
         self.range(port).is_some_and(|(low, high)| {
-            let tolerance = TOLERANCE * (high - low).min(1.0);
+            let tolerance = self.graph.declaration().range_tolerance * (high - low).min(1.0);
             least < low - tolerance || greatest > high + tolerance
         })
     }

@@ -107,7 +107,9 @@ fn possible(declaration: &Declaration, set: &SetOptions) -> Result<Vec<MapConten
 fn of_preset(preset: Preset, declaration: &Declaration) -> Result<Vec<MapContents>, BakeError> {
     let (engine, bound, mut maps) = (preset.engine(), declaration.layers(), Vec::new());
     let layers = engine.layers.iter().filter(|[name, ..]| bound.iter().any(|layer| layer.0 == *name));
-    for &[name, suffix, packing] in engine.maps.iter().chain(layers) {
+    // A graph that knows nothing of surfaces has none of them, and may use their names.
+    let is_surface = declaration.channels.iter().any(|channel| channel.meaning.is_standard());
+    for &[name, suffix, packing] in engine.maps.iter().chain(layers).filter(|_| is_surface) {
         let packing = packing.parse().map_err(BakeError::Internal)?;
         maps.push(MapContents { suffix: suffix.to_owned(), ..MapContents::packed(name, &packing, declaration) });
     }
@@ -118,7 +120,8 @@ fn of_preset(preset: Preset, declaration: &Declaration) -> Result<Vec<MapContent
         if maps[..of_engine].iter().any(|known| known.name == map.name || has_its_file(known)) {
             return Err(BakeError::Set(OptionError::MapNameTaken { preset, map: map.name.clone() }));
         }
-        maps.push(MapContents::packed(&map.name, &map.packing, declaration));
+        let rounding = if is_surface { Rounding::default() } else { map.rounding };
+        maps.push(MapContents { rounding, ..MapContents::packed(&map.name, &map.packing, declaration) });
     }
     Ok(maps)
 }

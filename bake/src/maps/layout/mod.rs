@@ -303,7 +303,7 @@ impl Layout {
         let space = if map.file.format.is_srgb() { Space::Srgb } else { self.linear_png };
         let meaning_of_alpha = map.sources.get(3).and_then(|alpha| alpha.channel).map(|at| self.channels[at].meaning);
         let is_alpha_read = (self.alpha != AlphaMode::Opaque && has_opacity_in_alpha(&map.sources))
-            || meaning_of_alpha == Some(Meaning::SheenRoughness);
+            || matches!(meaning_of_alpha, Some(Meaning::SheenRoughness | Meaning::Color | Meaning::Data));
         Encoding {
             image: self.image(map),
             container: map.file.container,
