@@ -92,6 +92,8 @@
 //! | `jit` | on | [`Backend::Cranelift`], [`Backend::Avx2`] and [`Backend::Avx512`] |
 //! | `gpu` | on | [`Backend::Gpu`] |
 //! | `project` | on | `project`: input files, sets on disk, batches and their cache |
+//! | `ptex` | on | `ptex`: Material Maker's files, from text. `project` reads them with or without it |
+//! | `materialx` | on | `materialx`: MaterialX documents, likewise |
 //! | `preview` | off | `project::preview`: lit pictures |
 //! | `zstd` | on | [`ktx2::Supercompression::Zstd`]. It is the only part that is not pure Rust |
 
@@ -116,12 +118,18 @@ pub use matbake_graph::{GraphErrorKind, GraphSource, GraphText, ParamText, Place
 pub use matbake_graph::{MapOutput, MapSpace};
 #[doc(inline)]
 pub use matbake_library as stdlib;
+#[cfg(feature = "materialx")]
+#[doc(inline)]
+pub use matbake_mtlx as materialx;
 #[cfg(feature = "project")]
 #[doc(inline)]
 pub use matbake_project as project;
+#[cfg(feature = "ptex")]
+#[doc(inline)]
+pub use matbake_ptex as ptex;
 pub use matbake_shader::{partition, wgsl};
 
-#[cfg(all(doctest, feature = "project"))]
+#[cfg(all(doctest, feature = "materialx", feature = "project", feature = "ptex"))]
 #[doc = include_str!("../../docs/rust.md")]
 struct RustPage;
 

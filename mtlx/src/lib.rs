@@ -10,13 +10,16 @@
 //! | `network` | the tree to a graph of standard nodes alone, with links, nodedefs, tokens and files resolved |
 //! | `lower` | that graph to passes: what each node computes, derivatives, image filtering and blurs |
 //! | `material` | the document's bakes: its parameters, and which channel holds each input of a shader |
+//! | `baked` | a material again as images and values, and the document that names them |
 
+mod baked;
 mod lower;
 mod material;
 mod network;
 mod standard;
 mod xml;
 
+pub use baked::{BakedMaterial, Stored};
 pub use material::{Description, Document, Held, Input, Mtlx, Parameter, Shader};
 #[doc(hidden)]
 pub use standard::signatures_json;

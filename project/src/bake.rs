@@ -96,7 +96,8 @@ impl Context {
         let progress = |share: f64| self.progress(spec.name, share_of_all(share));
         let bake = spec.prepare(baker)?.on_progress(&progress);
         let kept = writer.kept_maps(spec, baker)?;
-        let (files, report) = PlaneCache::run(self.planes.as_ref(), bake, |bake| writer.bake(spec, bake, &kept))?;
+        let (files, report) =
+            PlaneCache::run(self.planes.as_ref(), bake, |bake| writer.bake(spec, bake, &kept, baker))?;
         self.warn_all(spec.origin, &report.warnings, denies_warnings)?;
         writer.commit(&writer.with_import_settings(spec, spec.new_set(files, &report)?)?)?;
         Ok(report)

@@ -34,6 +34,7 @@ mod input;
 mod inspect;
 mod job;
 mod names;
+mod parameters;
 mod plane_cache;
 #[cfg(feature = "preview")]
 pub mod preview;

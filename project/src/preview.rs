@@ -129,7 +129,7 @@ struct Previewer<'a> {
 impl Previewer<'_> {
     fn draw(&self) -> Result<Picture> {
         let for_nodes = self.spec.nodes || self.options.node.is_some();
-        match &self.job.graphs_of(&self.job.inputs, for_nodes)?[..] {
+        match &self.job.without_preset().graphs_of(&self.job.inputs, for_nodes)?[..] {
             [] => Err(Error::invalid("there is no input to draw")),
             [(origin, graph)] if for_nodes => self.nodes(origin, graph),
             _ if for_nodes => {
@@ -185,7 +185,7 @@ impl Previewer<'_> {
             self.begin(id, number, nodes.len())?;
             match self.planes(graph, size, Some(id)) {
                 Ok((planes, _)) => {
-                    let is_linear = graph.material().is_some();
+                    let is_linear = graph.material().is_some() || graph.front_end().is_linear_color(id);
                     planes.values().for_each(|plane| sheet.node(id, kind, plane, is_linear, &self.spec.view()));
                 }
                 Err(BakeError::Graph(error)) if self.spec.nodes => sheet.refused_node(id, kind, &error.reason),

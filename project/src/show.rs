@@ -7,7 +7,7 @@ use ron::ser::PrettyConfig;
 use serde::Serialize;
 
 use crate::error::{Error, OptionKey, Result, message};
-use crate::input::{Contents, Input, InputFile, Libraries, Source};
+use crate::input::{Contents, ImportFile, Input, InputFile, Libraries, Source};
 use crate::job::JobSpec;
 
 /// How [`show`] writes an input.
@@ -19,7 +19,7 @@ pub enum Notation {
     Ron,
     /// As JSON.
     Json,
-    /// As the `.mbk` text that it was written in.
+    /// As the `.mbk`, `.ptex` or `.mtlx` text that it was written in.
     Source,
 }
 
@@ -29,7 +29,7 @@ pub enum Notation {
 /// only the libraries and the graph to pick play a part.
 pub fn show(job: &JobSpec, notation: Notation) -> Result<String> {
     let [input] = &job.inputs[..] else { return Err(Error::invalid("only one input can be shown at a time")) };
-    let libraries = Arc::new(Libraries::read(&job.libraries)?);
+    let libraries = job.read_libraries()?;
     let no_source = || input.refusal("it is not written in the material language, so it has no source");
     let as_it_is = |text: Result<String>| match job.params.is_empty() && job.graph.is_none() {
         true => text,
@@ -54,6 +54,12 @@ pub fn show(job: &JobSpec, notation: Notation) -> Result<String> {
     let text = file.document.text();
     match (notation, file.read(|| libraries.all())?) {
         (Notation::Source, Contents::Source(_)) | (Notation::Json, Contents::Graph(_)) => as_it_is(Ok(text.to_owned())),
+        (Notation::Source | Notation::Json, Contents::Import(ImportFile::Ptex(_))) => as_it_is(Ok(text.to_owned())),
+        (Notation::Source, Contents::Import(ImportFile::MaterialX(bytes))) => as_it_is(input.decode(&bytes)),
+        (_, Contents::Import(file)) => {
+            Err(input
+                .refusal(format!("{} can be shown only as its source; a check lists its parameters", file.title())))
+        }
         (Notation::Source, _) => Err(no_source()),
         (_, Contents::Graph(_)) => Err(input.refusal("a molen document can be shown only as JSON")),
         (_, Contents::Definitions(definitions)) => as_it_is(written(&definitions, notation, usize::MAX)),

@@ -14,7 +14,7 @@ use crate::{console, watch};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Files (.mbk; graphs, libraries and definitions in RON or JSON; molen), keys such as library:brick, or - for stdin
+    /// Files (.mbk; Material Maker's .ptex; MaterialX .mtlx; graphs, libraries and definitions in RON or JSON; molen), keys such as library:brick, or - for stdin
     #[arg(required = true, value_name = "INPUT")]
     inputs: Vec<PathBuf>,
     /// The folder to write into

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use matbake::project::check::{CheckReport, GraphFacts, Verdict};
-use matbake::project::report::{nearest_srgb, value_text};
+use matbake::project::report::{ParamFacts, nearest_srgb, value_text};
 use matbake::{AlphaMode, Material, Param, Resources, Size};
 
 use super::conclude;
@@ -13,7 +13,7 @@ use crate::options::{GraphArgs, WarningArgs, context};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Graph files, or keys such as library:brick
+    /// Files of any format that bake takes, or keys such as library:brick
     #[arg(required = true, value_name = "INPUT")]
     inputs: Vec<PathBuf>,
     #[command(flatten)]
@@ -60,7 +60,8 @@ fn text(report: &CheckReport) -> String {
 
 fn graph_text(facts: &GraphFacts) -> String {
     let params_of = |material: &Material| material.params().iter().map(|param| param_text(material, param)).collect();
-    let params: Vec<String> = facts.graph.material().map(params_of).unwrap_or_default();
+    let of_import = || facts.parameters.iter().map(import_param_text).collect();
+    let params: Vec<String> = facts.graph.material().map_or_else(of_import, params_of);
     let alpha = match facts.graph.alpha() {
         AlphaMode::Mask { cutoff } => format!("cut out below {cutoff}"),
         AlphaMode::Blend => "blended".to_owned(),
@@ -103,4 +104,13 @@ fn param_text(material: &Material, param: &Param) -> String {
     let value = value_text(material, param.value);
     let nearest = nearest_srgb(param.value).filter(|hex| material.graph().source.is_some() && *hex != value);
     format!("{} = {value}{range}{}", param.name, nearest.map_or_else(String::new, |hex| format!(" (about {hex})")))
+}
+
+/// Material Maker's names are often just `param0`, so a label follows its name.
+fn import_param_text(param: &ParamFacts) -> String {
+    let label =
+        if param.doc.is_empty() || param.doc == param.name { String::new() } else { format!(" [{}]", param.doc) };
+    let range = param.range.map_or_else(String::new, |[least, greatest]| format!(" ({least} to {greatest})"));
+    let range = if param.choices.is_empty() { range } else { format!(" ({})", param.choices.join(" | ")) };
+    format!("{}{label} = {}{range}", param.name, param.value)
 }

@@ -12,7 +12,7 @@ use crate::options::inputs;
 pub struct Arguments {
     /// A key from `matbake list`, a file, or - for stdin
     input: PathBuf,
-    /// Print the .mbk file, with its comments, instead of RON
+    /// Print the .mbk, .ptex or .mtlx file, with its comments, instead of RON
     #[arg(long, conflicts_with_all = ["json", "set", "graph"])]
     source: bool,
     /// Print JSON instead of RON

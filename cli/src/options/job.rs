@@ -12,13 +12,13 @@ use crate::failure::Failure;
 /// The options that decide the texels.
 #[derive(Args)]
 pub struct GraphArgs {
-    /// N for a square, or WxH, where 2k is 2048; each side from 1 to 16384 [default: a molen graph's own; else 1024, or what its lattice needs]
+    /// N for a square, or WxH, where 2k is 2048; each side from 1 to 16384 [default: a molen or Material Maker graph's own; else 1024, or what its lattice needs]
     #[arg(long, value_parser = spelling::size)]
     size: Option<Size>,
     /// Just these maps
     #[arg(long, value_name = "MAP,...", value_delimiter = ',')]
     only: Vec<String>,
-    /// Bake one node or extra instead, and report its least, mean and greatest value
+    /// Bake one node or extra instead, or a MaterialX input or output such as SHADER/base_color, and report its least, mean and greatest value
     #[arg(long, value_name = "ID", conflicts_with = "only")]
     node: Option<String>,
     /// Reseed every node. 0 changes nothing
@@ -30,10 +30,10 @@ pub struct GraphArgs {
     /// Set a parameter. A colour is #rrggbb (sRGB) or r,g,b (linear), and a choice is its name; repeatable
     #[arg(long, value_name = "NAME=VALUE")]
     set: Vec<String>,
-    /// Just this graph of a library
+    /// Just this graph of a library, or this material or UDIM tile of a MaterialX document
     #[arg(long, value_name = "KEY")]
     graph: Option<String>,
-    /// More graphs and modules for `use`, subgraphs and keys to name: a file, or a folder of them; repeatable
+    /// More graphs and modules for `use`, subgraphs and keys to name: a file, or a folder of them. Also Material Maker's nodes folder or installation, or a folder for MaterialX's search path; repeatable
     #[arg(long, value_name = "FILE|DIR")]
     pub library: Vec<PathBuf>,
     /// Refuse a graph that expands to more ops
@@ -60,9 +60,12 @@ pub struct OutputArgs {
     /// Round 8-bit colours instead of dithering them
     #[arg(long)]
     no_dither: bool,
-    /// gltf, godot, unreal, unity-urp, unity-hdrp, bevy, materialx or usd: that engine's packing and names
+    /// gltf, godot, unreal, unity-urp, unity-hdrp, bevy, materialx or usd: that engine's packing and names. Of a .mtlx file, materialx writes the baked document
     #[arg(long, value_name = "ENGINE")]
     preset: Option<String>,
+    /// In a baked MaterialX document, give each input its mean value and write no images
+    #[arg(long)]
+    average: bool,
     /// A map of your own, such as mask=metallic,occlusion,0,1-roughness; repeatable
     #[arg(long, value_name = "MAP=CHANNELS")]
     pack: Vec<String>,
@@ -124,7 +127,7 @@ impl OutputArgs {
         }
         (job.dither, job.mips) = (!self.no_dither, !self.no_mips);
         (job.supersample, job.zstd) = (self.supersample.unwrap_or(job.supersample), self.zstd);
-        (job.duration, job.volume) = (self.duration, self.volume);
+        (job.duration, job.volume, job.average) = (self.duration, self.volume, self.average);
         job.validate()?;
         Ok(job)
     }

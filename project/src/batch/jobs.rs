@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::manifest::{JobTemplate, MOST_BAKES, ManifestText, too_many_bakes};
 use super::sources::SourceCache;
 use crate::error::{Error, Result};
-use crate::input::{Input, Libraries, Source, patterns};
+use crate::input::{Input, Libraries, Source, is_import, patterns};
 use crate::names::with_slashes;
 
 pub struct Jobs {
@@ -28,16 +28,17 @@ pub struct JobInput<'a> {
 impl Jobs {
     pub fn read(input: &Input) -> Result<Self> {
         let (manifest, folder) = (ManifestText::open(input)?, input.folder());
-        let mut known: HashMap<Arc<[String]>, Arc<Libraries>> = HashMap::new();
+        let mut known: HashMap<(Arc<[String]>, bool), Arc<Libraries>> = HashMap::new();
         let (mut templates, mut bakes) = (Vec::new(), 0);
         for template in manifest.templates()? {
             let blame = |error| manifest.blame(&template.place, error, |_| None);
-            if !known.contains_key(&template.libraries) {
+            let key = (template.libraries.clone(), template.inputs.iter().all(|path| is_import(&path.into())));
+            if !known.contains_key(&key) {
                 let paths = template.libraries.iter().map(|path| folder.join(with_slashes(path, folder)).into());
-                let libraries = Libraries::read(&paths.collect::<Vec<Input>>()).map_err(blame)?;
-                known.insert(template.libraries.clone(), Arc::new(libraries));
+                let libraries = Libraries::read_for(&paths.collect::<Vec<Input>>(), key.1).map_err(blame)?;
+                known.insert(key.clone(), Arc::new(libraries));
             }
-            let (libraries, mut inputs) = (known[&template.libraries].clone(), Vec::new());
+            let (libraries, mut inputs) = (known[&key].clone(), Vec::new());
             for written in template.inputs.iter() {
                 let found = patterns::expand(written, folder, &libraries).map_err(blame)?;
                 bakes += template.count() * found.len() as u64;

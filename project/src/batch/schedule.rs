@@ -16,7 +16,7 @@ use super::task::{NameId, Task};
 use crate::cancel::CancelToken;
 use crate::context::{Context, Threads};
 use crate::error::{Error, Result};
-use crate::input::Source;
+use crate::input::{Purpose, Source};
 use crate::names;
 
 /// The tasks to be done, with the cost of each.
@@ -167,7 +167,7 @@ fn estimate(bake: &PreparedBake<'_>, options: &Options) -> u64 {
 /// The error for a parameter that no graph has. Setting it on the job's first graph gives one that suggests a name.
 fn stray(jobs: &Jobs, place: &Place, name: &str) -> Error {
     let input = jobs.inputs().find(|input| input.template.axes.values().any(|axis| axis.place == *place));
-    let source = input.and_then(|input| input.sources().ok()?.into_iter().next());
+    let source = input.and_then(|input| input.sources().ok()?.first()?.split(Purpose::Maps).ok()?.into_iter().next());
     let refusal = source.and_then(|source| source.build([(name.to_owned(), "".into())].iter(), false).err());
     let error =
         jobs.manifest.blame(place, refusal.unwrap_or_else(|| Error::invalid("no graph has this parameter")), |_| None);

@@ -5,6 +5,8 @@ use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use matbake_graph::Graph;
+use matbake_mtlx::{BakedMaterial, Mtlx};
+use matbake_ptex::Ptex;
 
 use super::jobs::JobInput;
 use crate::digest;
@@ -32,21 +34,23 @@ pub struct Task<'a> {
 pub type NameId = u64;
 
 impl<'a> JobInput<'a> {
-    /// Each variant of each of its graphs, made as it is asked for.
+    /// Each set of each variant of each of its graphs, made as it is asked for.
     pub fn tasks(self, sources: Vec<Arc<Source>>) -> impl Iterator<Item = Result<Task<'a>>> + Send {
         sources.into_iter().flat_map(move |source| {
-            let (base, graph) = (source.origin.name(), source.clone());
-            self.template.variants(move |param| graph.has(param)).map(move |variant| {
-                let variant = variant.read_cells(|param| source.default_of(param), self.manifest)?;
-                let job = variant.job(self.manifest)?;
-                let resolved = job.resolve().map_err(|error| self.blame(error))?;
-                Ok(Task {
-                    input: self,
-                    source: source.clone(),
-                    name: variant.name(&base, self.manifest)?,
-                    job,
-                    resolved,
-                })
+            let graph = source.clone();
+            self.template.variants(move |param| graph.has(param)).flat_map(move |variant| {
+                let tasks = || {
+                    let variant = variant.read_cells(|param| source.default_of(param), self.manifest)?;
+                    let job = variant.job(self.manifest)?;
+                    let resolved = job.resolve().map_err(|error| self.blame(error))?;
+                    let task = |source: Arc<Source>| {
+                        let name = variant.name(&source.origin.name(), self.manifest)?;
+                        Ok(Task { input: self, source, name, job: job.clone(), resolved: resolved.clone() })
+                    };
+                    let parts = source.split(job.purpose()).map_err(|error| self.blame(error))?;
+                    Ok(parts.into_iter().map(task).collect())
+                };
+                tasks().unwrap_or_else(|error| vec![Err(error)])
             })
         })
     }
@@ -86,4 +90,14 @@ impl Task<'_> {
             None => self.input.blame(error),
         }
     }
+}
+
+/// Whether a graph may read files that its source key does not cover, so that only its result key can vouch for them.
+///
+/// Which images it reads may depend on its parameters, and a MaterialX document also finds its definitions as it is lowered.
+pub fn reads_other_files(graph: &Graph) -> bool {
+    graph.material().is_some_and(|material| material.reads_files())
+        || graph.downcast_ref::<Ptex>().is_some_and(|ptex| !ptex.images().is_empty())
+        || graph.downcast_ref::<Mtlx>().is_some()
+        || graph.downcast_ref::<BakedMaterial>().is_some()
 }

@@ -15,7 +15,7 @@ use super::commits::Uncommitted;
 use super::jobs::Jobs;
 use super::records::{Condition, Record, Records};
 use super::spec::BatchSpec;
-use super::task::Task;
+use super::task::{Task, reads_other_files};
 use crate::context::{Context, Threads, deny};
 use crate::display::shown;
 use crate::error::Result;
@@ -128,24 +128,24 @@ impl<'a> Worker<'a> {
         start: Instant,
     ) -> Result<Outcome> {
         let (name, graph) = (&task.name, task.graph()?);
-        // Which images a graph reads may depend on its parameters, so only its result key can vouch for their contents.
-        let reads_files = graph.material().is_some_and(|material| material.reads_files());
-        let source_key = if reads_files { String::new() } else { source_key };
+        let source_key = if reads_other_files(&graph) { String::new() } else { source_key };
         let spec = task.spec(&graph, start.elapsed());
         let baker = self.context.baker(task.job.backend, Threads::Shared)?;
         let (bake, kept) = (spec.prepare(&baker)?, self.writer.kept_maps(&spec, &baker)?);
-        let (file_names, result_key) = (spec.file_names()?, spec.result_key(&bake, &kept)?);
-        let folder = self.spec.output.join(name);
-        let paths = || file_names.iter().map(|file| folder.join(file));
-        let reusing = |earlier: SetReport| spec.reusing(earlier, &bake, paths(), start.elapsed());
+        let (folder, result_key) = (self.spec.output.join(name), spec.result_key(&bake, &kept, &baker)?);
+        let paths = |files: Vec<String>| files.into_iter().map(|file| folder.join(file));
+        let reusing = |earlier: SetReport| -> Result<SetReport> {
+            let files = spec.file_names_in(&earlier)?;
+            Ok(spec.reusing(earlier, &bake, paths(files), start.elapsed()))
+        };
 
         let lost_files = earlier.as_ref().map_or(Ok(Vec::new()), |(_, record)| spec.lost_files(&record.entry))?;
         if let Some((Condition::Untouched | Condition::Restamped, record)) = earlier
             && record.result_key == result_key
-            && record.files.iter().map(|file| &file.name).eq(&file_names)
-            && !self.writer.has_stale_files(&spec)?
+            && record.files.iter().map(|file| &file.name).eq(&spec.file_names_in(&record.entry)?)
+            && !self.writer.has_stale_files(&spec, &record.entry)?
         {
-            let record = Record { source_key, entry: reusing(record.entry), ..record };
+            let record = Record { source_key, entry: reusing(record.entry)?, ..record };
             self.record(name, &record);
             self.offer_recorded(name, &record);
             return Ok(Outcome::Done(record.entry.into()));
@@ -157,14 +157,16 @@ impl<'a> Worker<'a> {
         });
         if self.spec.dry_run {
             return Ok(Outcome::Done(match cached {
-                Some(cached) => reusing(cached.entry().clone()).into(),
-                None => BakeEntry::Pending(spec.pending(&bake, paths())),
+                Some(cached) => reusing(cached.entry().clone())?.into(),
+                None => BakeEntry::Pending(spec.pending(&bake, &folder)?),
             }));
         }
         let mut restored = None;
         if let Some(mut cached) = cached {
-            let mut files = self.writer.stage(paths().collect())?;
-            restored = cached.copy_to(&mut files).then(|| (files, reusing(cached.entry().clone())));
+            let mut files = self.writer.stage(paths(spec.file_names_in(cached.entry())?).collect())?;
+            if cached.copy_to(&mut files) {
+                restored = Some((files, reusing(cached.entry().clone())?));
+            }
         }
         let (files, report) = match restored {
             Some(restored) => restored,
@@ -196,7 +198,8 @@ impl<'a> Worker<'a> {
         let bake = bake.on_progress(progress).before_allocating(&admit).spot_checking(self.cache.is_some());
         let bake =
             if shares_planes { bake.with_cache(&self.planes).waiting_for_equal_maps(&help_or_sleep) } else { bake };
-        let (files, report) = self.writer.bake(spec, bake, kept)?;
+        let baker = self.context.baker(task.job.backend, Threads::Shared)?;
+        let (files, report) = self.writer.bake(spec, bake, kept, &baker)?;
         drop(lease);
 
         self.offer(&task.name, result_key, files.iter().map(|file| (file.reopen(), file.hash())), &report);

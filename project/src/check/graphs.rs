@@ -24,7 +24,7 @@ pub fn facts(graph: &Graph, options: &Options, baker: &Baker) -> Result<GraphFac
     Ok(GraphFacts {
         graph: graph.clone(),
         params: params_of(graph),
-        parameters: material.map(ParamFacts::all_of).unwrap_or_default(),
+        parameters: ParamFacts::of_graph(graph),
         inputs: owned(material.map(Material::inputs).unwrap_or_default()),
         outputs: owned(material.map_or_else(|| graph.maps(), Material::outputs)),
         maps: owned(graph.maps()),

@@ -42,7 +42,7 @@ impl Context {
         }
 
         let mut report = CheckReport::default();
-        for Loaded { origin, graph, .. } in job.load(&inputs, job.node.is_some())? {
+        for Loaded { origin, graph, .. } in job.without_preset().load(&inputs, job.node.is_some())? {
             self.cancel.check()?;
             let found =
                 graph.and_then(|graph| graphs::facts(&graph, &options, &baker).map_err(|error| origin.error(error)));

@@ -9,7 +9,7 @@ use tempfile::NamedTempFile;
 
 use crate::error::{Error, Result};
 use crate::input::language::refuse;
-use crate::input::{Input, has_extension};
+use crate::input::{Input, has_extension, is_import};
 use crate::staging::copy_attributes;
 
 /// A file's text in the standard layout, which has not been saved.
@@ -25,6 +25,9 @@ pub struct Formatted {
 impl Formatted {
     /// Reads a file and lays it out. The error has every mistake in its syntax.
     pub fn of(input: &Input) -> Result<Self> {
+        if is_import(input) || input.has_extension("mmg") {
+            return Err(input.refusal("only files in the material language have a standard layout"));
+        }
         let source = Source::new(input.to_string(), input.text()?);
         let text = matbake_language::format(&source.text).map_err(|errors| {
             let diagnostics = errors.iter().map(|error| matbake_language::Diagnostic::of_syntax(&source, error));

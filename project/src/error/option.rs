@@ -62,6 +62,7 @@ options! {
         Zstd "zstd" "zstd",
         Backend "backend" "backend",
         DenyWarnings "deny_warnings" "deny_warnings",
+        Average "average" "average",
     }
     other: {
         Threads "threads" "threads",

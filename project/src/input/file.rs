@@ -23,7 +23,7 @@ pub type Placed = (usize, Diagnostic);
 
 impl InputFile {
     pub fn open(input: &Input) -> Result<Arc<Self>> {
-        let document = front_end::open(input, input.text()?);
+        let document = front_end::open(input)?;
         Ok(Arc::new(Self { input: input.clone(), document, located: Mutex::default() }))
     }
 

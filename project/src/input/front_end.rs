@@ -8,40 +8,70 @@ use matbake_graph::{
 };
 use matbake_language::Source as SourceText;
 
+use super::imported::ImportFile;
 use super::language;
 use super::text::Input;
+use crate::error::{OptionKey, Result, message};
 
 struct FrontEnd {
     /// The ends of its files' names, in lower case and longest first.
     suffixes: &'static [&'static str],
     /// Whether a text is in this language. It is asked, in the table's order, of a file whose name does not say.
     recognises: fn(&str) -> bool,
-    open: fn(&Input, String) -> Box<dyn Document>,
+    open: fn(&Input, &[u8]) -> Result<Box<dyn Document>>,
+    /// Whether its files are [imports](super::imported).
+    is_import: bool,
 }
 
 const JSON: FrontEnd = FrontEnd {
     suffixes: &[".matgraph.json", ".json"],
     recognises: |text| Syntax::of(text) == Syntax::Json,
-    open: |_, text| Box::new(GraphText::new(text, Syntax::Json)),
+    open: |input, bytes| Ok(Box::new(GraphText::new(input.decode(bytes)?, Syntax::Json))),
+    is_import: false,
 };
 
 const RON: FrontEnd = FrontEnd {
     suffixes: &[".ron"],
     recognises: |text| Syntax::of(text) == Syntax::Ron,
-    open: |_, text| Box::new(GraphText::new(text, Syntax::Ron)),
+    open: |input, bytes| Ok(Box::new(GraphText::new(input.decode(bytes)?, Syntax::Ron))),
+    is_import: false,
 };
 
 const MBK: FrontEnd = FrontEnd {
     suffixes: &[".mbk"],
     recognises: language::recognises,
     // A material with no key of its own takes the stem of this name, so a file's name must stay as it is.
-    open: |input, text| match input {
-        Input::Bytes { name, .. } if input.has_extension("mbk") => Box::new(SourceText::new(&**name, text)),
-        _ => Box::new(SourceText::new(input.to_string(), text)),
+    open: |input, bytes| {
+        let name = match input {
+            Input::Bytes { name, .. } if input.has_extension("mbk") => name.clone(),
+            _ => input.to_string(),
+        };
+        Ok(Box::new(SourceText::new(name, input.decode(bytes)?)))
     },
+    is_import: false,
 };
 
-const FRONT_ENDS: &[FrontEnd] = &[MBK, JSON, RON];
+const PTEX: FrontEnd = FrontEnd {
+    suffixes: &[".ptex"],
+    recognises: matbake_ptex::Ptex::is_ptex,
+    open: |input, bytes| {
+        // Disney's per-face textures have the same suffix.
+        if bytes.starts_with(b"Ptex") {
+            return Err(input.refusal("it is a per-face Ptex texture, and not a Material Maker file"));
+        }
+        Ok(Box::new(ImportFile::ptex(input.decode(bytes)?)))
+    },
+    is_import: true,
+};
+
+const MATERIALX: FrontEnd = FrontEnd {
+    suffixes: &[".mtlx"],
+    recognises: matbake_mtlx::Document::is_mtlx,
+    open: |_, bytes| Ok(Box::new(ImportFile::MaterialX(bytes.into()))),
+    is_import: true,
+};
+
+const FRONT_ENDS: &[FrontEnd] = &[MBK, MATERIALX, PTEX, JSON, RON];
 
 /// What a file holds.
 pub enum Contents {
@@ -53,6 +83,7 @@ pub enum Contents {
     Source(SourceText),
     Library(MaterialGraphLibrary),
     Definitions(MaterialLibrary),
+    Import(ImportFile),
 }
 
 /// The text of a file, in the hands of its front end.
@@ -75,10 +106,26 @@ pub trait Document: Send + Sync {
 }
 
 /// A text that nothing recognises gets the errors of RON.
-pub fn open(input: &Input, text: String) -> Box<dyn Document> {
-    let named = by_suffix(&input.file_name()).map(|(front_end, _)| front_end);
-    let recognised = || FRONT_ENDS.iter().find(|front_end| (front_end.recognises)(&text));
-    (named.or_else(recognised).unwrap_or(&RON).open)(input, text)
+pub fn open(input: &Input) -> Result<Box<dyn Document>> {
+    if input.has_extension("mmg") {
+        let advice = "it defines a node of Material Maker; bake a .ptex file, and give this with ";
+        return Err(input.refusal(message![advice, OptionKey::Libraries]));
+    }
+    let bytes = input.bytes_of_text()?;
+    (of(input, &bytes).open)(input, &bytes)
+}
+
+fn of(input: &Input, bytes: &[u8]) -> &'static FrontEnd {
+    let recognised = || {
+        let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+        FRONT_ENDS.iter().find(|front_end| (front_end.recognises)(&text))
+    };
+    by_suffix(&input.file_name()).map(|(front_end, _)| front_end).or_else(recognised).unwrap_or(&RON)
+}
+
+/// Whether an input is an import, as far as that shows without opening a file.
+pub fn is_import(input: &Input) -> bool {
+    of(input, if let Input::Bytes { bytes, .. } = input { bytes } else { &[] }).is_import
 }
 
 /// A file's name without the suffix of its language, if it has one.

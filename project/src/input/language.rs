@@ -131,6 +131,7 @@ impl Loader for FileLoader<'_> {
             Contents::Material(graph) => Ok(Loaded::Graph(graph.into())),
             Contents::Library(_) => Err(format!("{input} is a library; give it as one, and use its graphs by key")),
             Contents::Definitions(_) => Err(format!("{input} holds definitions, and no graph")),
+            Contents::Import(file) => Err(format!("{input} is {}, which no other graph can use", file.title())),
             Contents::Graph(_) => Err(format!("{input} is a molen document, which no other graph can use")),
         }
     }

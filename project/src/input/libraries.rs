@@ -11,6 +11,7 @@ use matbake_language::{Loaded, Source as SourceText};
 
 use super::file::InputFile;
 use super::front_end::{self, Contents};
+use super::imported::SearchPath;
 use super::language::{self, Compiled};
 use super::reads::Reads;
 use super::text::Input;
@@ -34,6 +35,8 @@ pub struct Libraries {
     pub reads: Reads,
     /// The images and other files that the job's nodes name. Its graphs share them, so each is decoded once.
     pub files: Files,
+    /// The same libraries, as imports see them.
+    pub search: SearchPath,
 }
 
 #[derive(Clone)]
@@ -63,27 +66,34 @@ struct Reached<'a> {
 impl Libraries {
     /// Each input is a file, or a folder of them. The error has those of every file that is at fault.
     pub fn read(inputs: &[Input]) -> Result<Self> {
+        Self::read_for(inputs, false)
+    }
+
+    /// The same. For a job that has `only_imports`, the folders are just a search path, and may hold anything.
+    pub fn read_for(inputs: &[Input], only_imports: bool) -> Result<Self> {
         let (mut libraries, mut errors, mut unreadable) =
             (Self { files: Files::in_folder(""), ..Self::default() }, Vec::new(), Vec::new());
         for input in inputs {
-            let (in_folder, files) = match input {
+            let (in_folder, holds_nodes, files) = match input {
                 Input::Path(folder) if folder.is_dir() => {
-                    (true, graph_files(folder)?.into_iter().map(Input::Path).collect())
+                    let files = if only_imports { Vec::new() } else { graph_files(folder)? };
+                    (true, libraries.search.add_folder(folder), files.into_iter().map(Input::Path).collect())
                 }
-                file => (false, vec![file.clone()]),
+                file if libraries.search.add_file(file)? => continue,
+                file => (false, false, vec![file.clone()]),
             };
             for input in files {
-                // Editors and file managers leave hidden files of their own beside a graph.
-                let is_hidden = in_folder && input.file_name().starts_with('.');
+                // Editors and file managers leave hidden files of their own beside a graph, and Material Maker has its own.
+                let may_be_foreign = holds_nodes || (in_folder && input.file_name().starts_with('.'));
                 let file = match InputFile::open(&input) {
                     Ok(file) => file,
                     Err(error) => {
-                        errors.extend((!is_hidden).then_some(error));
+                        errors.extend((!may_be_foreign).then_some(error));
                         continue;
                     }
                 };
                 let is_other_data =
-                    || !file.document.resembles_graphs() && (is_hidden || file.document.is_well_formed());
+                    || !file.document.resembles_graphs() && (may_be_foreign || file.document.is_well_formed());
                 match file.document.read() {
                     Ok(contents) => errors.extend(libraries.add_file(contents, &file, in_folder).err()),
                     Err(_) if in_folder && is_other_data() => {}
@@ -119,7 +129,7 @@ impl Libraries {
             Contents::Library(library) => self.add_all(library, file),
             _ if in_folder => Ok(()),
             Contents::Definitions(_) => refuse("it holds definitions, and a library holds graphs"),
-            Contents::Graph(_) => refuse("only material graphs can be in a library"),
+            Contents::Graph(_) | Contents::Import(_) => refuse("only material graphs can be in a library"),
         }
     }
 
@@ -292,7 +302,9 @@ pub fn graph_files(folder: &Path) -> Result<Vec<PathBuf>> {
     files.retain(|file| {
         let name = file.file_name().unwrap_or_default().to_string_lossy();
         // A link that leads nowhere is kept, so that it is reported.
-        (file.is_file() || !file.exists()) && front_end::stem(&name).is_some_and(|stem| !stem.is_empty())
+        (file.is_file() || !file.exists())
+            && front_end::stem(&name).is_some_and(|stem| !stem.is_empty())
+            && !front_end::is_import(&file.as_path().into())
     });
     files.sort();
     Ok(files)

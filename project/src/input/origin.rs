@@ -8,8 +8,8 @@ use matbake_bake::BakeError;
 use matbake_graph::{Graph, GraphErrorKind, Material, MaterialGraph};
 
 use super::file::{self, InputFile};
-use super::front_end;
 use super::text::Input;
+use super::{front_end, imported};
 use crate::display::escaped;
 use crate::error::{Cause, Diagnostic, Error, Message, Result};
 use crate::names;
@@ -30,20 +30,29 @@ pub struct Origin {
     pub(super) built: Option<Material>,
     /// Whether the key is that of a definition, which names a graph from elsewhere.
     pub(super) is_definition: bool,
+    /// Whether its file is an import.
+    pub(super) is_import: bool,
+    /// The name of its material or tile, if its file is a MaterialX document that has several.
+    pub(super) part: Option<String>,
 }
 
 impl Origin {
     /// The only graph of an input, or the input as a whole.
     pub fn of(input: &Input) -> Self {
-        Self { input: input.clone(), key: None, file: None, graph: None, built: None, is_definition: false }
+        let (key, file, graph, built, part) = Default::default();
+        Self { input: input.clone(), key, file, graph, built, is_definition: false, is_import: false, part }
     }
 
-    /// The name of its set: its key with `/` for `:`, or else its file's name without the suffix.
+    /// The name of its set: its key with `/` for `:`, or else its file's name without the suffix. One of several
+    /// materials or tiles of a MaterialX document follows that, after a `/`.
     pub fn name(&self) -> String {
         match (&self.key, self.input.file_name()) {
             (Some(key), _) => key.replace(':', "/"),
             (None, name) if matches!(self.input, Input::Graph { .. }) => name.into_owned(),
-            (None, file) => front_end::stem(&file).unwrap_or(&file).to_owned(),
+            (None, file) => {
+                let stem = front_end::stem(&file).unwrap_or(&file);
+                self.part.as_ref().map_or_else(|| stem.to_owned(), |part| format!("{stem}/{part}"))
+            }
         }
     }
 
@@ -71,6 +80,9 @@ impl Origin {
             return Diagnostic::new(Cause::Bake(error.into())).marking(&place).into();
         }
         let BakeError::Graph(error) = error else { return Error::from(error).within(self) };
+        if let Some(file) = self.file.as_ref().filter(|_| self.is_import) {
+            return imported::refusal(file, &error);
+        }
         // What the bake finds after lowering has only a path.
         let is_written = error.graph().is_none() && !matches!(error.kind(), GraphErrorKind::UnknownMap(_));
         let graph = self.built.as_ref().map(Material::graph).or(self.graph.as_deref());
@@ -99,6 +111,7 @@ impl Display for Origin {
         if let Some(key) = self.key.as_ref().filter(|_| self.is_definition) {
             return write!(f, ": materials[{}]", escaped(key));
         }
+        self.part.iter().try_for_each(|part| write!(f, ": {part}"))?;
         self.key_in_file().iter().try_for_each(|key| write!(f, ": graphs[{}]", escaped(key)))
     }
 }

@@ -72,6 +72,11 @@ impl ParamSetting {
         }
     }
 
+    /// As it would be typed.
+    pub(super) fn text(&self) -> String {
+        if let Self::Text(text) = self { text.clone() } else { self.quoted() }
+    }
+
     fn quoted(&self) -> String {
         match self {
             Self::Value(value) => format!("{value:?}"),

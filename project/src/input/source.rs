@@ -9,6 +9,7 @@ use matbake_graph::{Graph, GraphError, GraphWarning, Material, MaterialDefinitio
 use super::definitions::Definitions;
 use super::file::{self, InputFile};
 use super::front_end::Contents;
+use super::imported::{Import, Purpose};
 use super::language;
 use super::libraries::Libraries;
 use super::origin::Origin;
@@ -33,6 +34,7 @@ pub struct Source {
 enum Content {
     Built(Arc<Graph>),
     Material(Arc<MaterialGraph>, Arc<Libraries>),
+    Import(Import),
 }
 
 impl Source {
@@ -83,6 +85,11 @@ impl Source {
                 )]);
             }
             Contents::Graph(_) => return Err(not_a_library()),
+            Contents::Import(unread) => {
+                let import = Import::parse(&unread, &file, picked, libraries)?;
+                let origin = Origin { file: Some(file), is_import: true, ..origin };
+                return Ok(vec![Self::new(origin, Content::Import(import), digest)]);
+            }
             Contents::Material(graph) => libraries.in_folder_of(input, *graph),
             Contents::Source(source) => {
                 let compiled = language::compile(input, &source, libraries)?;
@@ -145,9 +152,23 @@ impl Source {
         Self { origin, content, digest, reads: Reads::default(), first_built: OnceLock::new(), definition: None }
     }
 
+    /// The source of each set that it gives. Only a MaterialX document gives several, and it must be split to be built.
+    pub fn split(self: &Arc<Self>, purpose: Purpose<'_>) -> Result<Vec<Arc<Self>>> {
+        let Content::Import(import) = &self.content else { return Ok(vec![self.clone()]) };
+        let Some(parts) = import.split(purpose, &self.origin) else { return Ok(vec![self.clone()]) };
+        let source = |(part, import)| {
+            Arc::new(Self::new(Origin { part, ..self.origin.clone() }, Content::Import(import), self.digest.clone()))
+        };
+        Ok(parts?.into_iter().map(source).collect())
+    }
+
     /// Changes with the text of any file that it may be built from.
     pub fn fingerprint(&self) -> String {
-        let libraries = if let Content::Material(_, libraries) = &self.content { &*libraries.fingerprint } else { "" };
+        let libraries = match &self.content {
+            Content::Material(_, libraries) => libraries.fingerprint.clone(),
+            Content::Import(import) => import.fingerprint(),
+            Content::Built(_) => String::new(),
+        };
         format!("{} {libraries} {:?} {}", self.digest, self.origin.key, self.reads.fingerprint())
     }
 
@@ -158,8 +179,13 @@ impl Source {
 
     /// The value that the parameter of this name has unless it is set.
     pub fn default_of(&self, name: &str) -> Option<matbake_graph::ParamValue> {
-        let Content::Material(graph, _) = &self.content else { return None };
-        graph.params.iter().find(|param| param.name == name).map(|param| param.value)
+        match &self.content {
+            Content::Material(graph, _) => {
+                graph.params.iter().find(|param| param.name == name).map(|param| param.value)
+            }
+            Content::Import(import) => import.param_like(name),
+            Content::Built(_) => None,
+        }
     }
 
     /// Sets the parameters and checks the graph. If it is `for_nodes`, its outputs need not tile.
@@ -171,6 +197,7 @@ impl Source {
         let origin = &self.origin;
         let (graph, libraries) = match &self.content {
             Content::Material(graph, libraries) => (graph, libraries),
+            Content::Import(import) => return import.build(origin, settings),
             Content::Built(graph) if settings.next().is_none() => return Ok(Graph::clone(graph)),
             Content::Built(_) => {
                 let why = match origin.input {
@@ -253,7 +280,9 @@ impl Source {
 
     /// Whether an error of building it is that this setting has the wrong type, or is out of its range.
     pub fn is_caused_by(&self, cause: &Cause, setting: &(String, ParamSetting)) -> bool {
-        let Content::Material(graph, _) = &self.content else { return false };
+        let Content::Material(graph, _) = &self.content else {
+            return matches!(cause, Cause::Graph(error) if error.path == matbake_graph::keyed("params", &setting.0));
+        };
         match cause {
             Cause::Graph(error) => error.path == path_of_value(&setting.0),
             _ => cause.option() == Some(OptionKey::Params) && params::values(graph, [setting].into_iter()).is_err(),

@@ -98,11 +98,19 @@ impl Input {
 
     /// It is UTF-8, or UTF-16 with a byte-order mark.
     pub(crate) fn text(&self) -> Result<String> {
+        self.decode(&self.bytes_of_text()?)
+    }
+
+    pub(super) fn bytes_of_text(&self) -> Result<Cow<'_, [u8]>> {
         let bytes = self.read(LARGEST_TEXT + 1)?;
         if bytes.len() as u64 > LARGEST_TEXT {
             return Err(self.refusal(format!("the file is larger than the limit of {} MiB", LARGEST_TEXT >> 20)));
         }
-        match encoding_rs::UTF_8.decode(&bytes) {
+        Ok(bytes)
+    }
+
+    pub(crate) fn decode(&self, bytes: &[u8]) -> Result<String> {
+        match encoding_rs::UTF_8.decode(bytes) {
             // Where lines end in a carriage return alone, the first comment would take the whole file.
             (text, _, false) if !text.contains('\n') => Ok(text.replace('\r', "\n")),
             (text, _, false) => Ok(text.into_owned()),
@@ -136,7 +144,8 @@ pub fn has_extension(path: &Path, wanted: &str) -> bool {
 
 /// Adds to the error for a missing file the name of one that differs only by having an extension.
 fn with_suggestion(path: &Path, error: std::io::Error) -> std::io::Error {
-    let mut others = ["mbk", "ron", "json"].into_iter().map(|extension| path.with_added_extension(extension));
+    let mut others =
+        ["mbk", "ron", "json", "ptex", "mtlx"].into_iter().map(|extension| path.with_added_extension(extension));
     match others.find(|other| error.kind() == std::io::ErrorKind::NotFound && other.is_file()) {
         Some(other) => {
             let name = other.file_name().unwrap_or_default().to_string_lossy();

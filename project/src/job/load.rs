@@ -4,12 +4,14 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+use matbake_bake::{Container, Depth, Preset};
 use matbake_graph::{Graph, Material};
+use matbake_mtlx::Mtlx;
 use web_time::Instant;
 
 use super::spec::JobSpec;
 use crate::error::{Error, Result};
-use crate::input::{Input, Libraries, Origin, ParamSetting, Source};
+use crate::input::{Input, Libraries, Origin, ParamSetting, Purpose, Source, is_import};
 
 /// One graph that the inputs name, or why it is no good.
 pub struct Loaded {
@@ -47,15 +49,39 @@ impl JobSpec {
 
     /// The same, with a result for each graph. An error of the whole is in the libraries, and not in one input.
     pub(crate) fn load(&self, inputs: &[Input], for_nodes: bool) -> Result<Vec<Loaded>> {
-        Ok(self.load_with(&Arc::new(Libraries::read(&self.libraries)?), inputs, for_nodes))
+        Ok(self.load_with(&self.read_libraries()?, inputs, for_nodes))
+    }
+
+    pub(crate) fn read_libraries(&self) -> Result<Arc<Libraries>> {
+        Libraries::read_for(&self.libraries, self.inputs.iter().all(is_import)).map(Arc::new)
+    }
+
+    /// What it makes of a MaterialX document.
+    pub(crate) fn purpose(&self) -> Purpose<'_> {
+        match &self.node {
+            Some(path) => Purpose::Node(path),
+            None if self.preset == Some(Preset::Materialx) => {
+                let has_float_depth = matches!(self.depth.all, Some(Depth::Half | Depth::Float));
+                Purpose::BakedDocument { has_floats: has_float_depth || self.format.all == Some(Container::Exr) }
+            }
+            None => Purpose::Maps,
+        }
+    }
+
+    /// The same job, for work in which it plays no part how maps are packed and stored.
+    pub(crate) fn without_preset(&self) -> Self {
+        Self { preset: None, ..self.clone() }
     }
 
     /// The files that its inputs and libraries name in their turn, such as images and those that a source `use`s. One that is
     /// missing is among them, and a graph that has errors gives those that were looked for before it was refused.
     pub fn used_files(&self) -> Vec<PathBuf> {
-        let Ok(libraries) = Libraries::read(&self.libraries).map(Arc::new) else { return Vec::new() };
-        self.load_with(&libraries, &self.inputs, true);
-        [libraries.reads.paths(), libraries.files.asked_for()].concat()
+        let Ok(libraries) = self.read_libraries() else { return Vec::new() };
+        let loaded = self.without_preset().load_with(&libraries, &self.inputs, true);
+        // A document looks for an image only when it is asked.
+        let documents = loaded.iter().filter_map(|loaded| loaded.graph.as_ref().ok()?.downcast_ref::<Mtlx>());
+        documents.for_each(|document| drop(document.images()));
+        [libraries.reads.paths(), libraries.files.asked_for(), libraries.search.definitions().asked_for()].concat()
     }
 
     /// Its parameters, for graphs that have those which `is_known` accepts.
@@ -74,7 +100,10 @@ impl JobSpec {
     fn load_with(&self, libraries: &Arc<Libraries>, inputs: &[Input], for_nodes: bool) -> Vec<Loaded> {
         let read = |input: &Input| {
             let start = Instant::now();
-            (Source::all_in(input, self.graph.as_deref(), libraries), start.elapsed())
+            let sources = Source::all_in(input, self.graph.as_deref(), libraries).and_then(|sources| {
+                sources.into_iter().map(|source| Arc::new(source).split(self.purpose())).collect::<Result<Vec<_>>>()
+            });
+            (sources.map(|sources| sources.concat()), start.elapsed())
         };
         let read: Vec<_> = inputs.iter().map(read).collect();
         let sources = || read.iter().flat_map(|(sources, _)| sources).flatten();
@@ -91,7 +120,7 @@ impl JobSpec {
                     let start = Instant::now();
                     let settings = params.iter().filter(|(name, _)| source.has(name)).chain(strays.drain(..));
                     let graph = source.build(settings, for_nodes);
-                    let origin = source.origin.built_as(graph.as_ref().ok());
+                    let origin = source.origin.clone().built_as(graph.as_ref().ok());
                     Loaded { origin, graph, time: std::mem::take(&mut reading) + start.elapsed() }
                 })),
             }

@@ -15,6 +15,7 @@ pub struct Resolved {
     pub options: Options,
     pub pattern: NamePattern,
     pub glb: bool,
+    pub average: bool,
 }
 
 impl JobSpec {
@@ -59,9 +60,13 @@ impl JobSpec {
         if self.glb && self.preset != Some(Preset::Gltf) {
             return Err(Error::invalid(message![(OptionKey::Format, "glb"), " needs ", (OptionKey::Preset, "gltf")]));
         }
+        if self.average && self.preset != Some(Preset::Materialx) {
+            return Err(Error::invalid(message![OptionKey::Average, " needs ", (OptionKey::Preset, "materialx")]));
+        }
         let usual =
             || engine.map_or("{map}", |engine| engine.names).parse().map_err(|cause: String| Error::system(cause));
-        Ok(Resolved { options, pattern: self.name_pattern.clone().map_or_else(usual, Ok)?, glb: self.glb })
+        let pattern = self.name_pattern.clone().map_or_else(usual, Ok)?;
+        Ok(Resolved { options, pattern, glb: self.glb, average: self.average })
     }
 
     fn add_frames(&self, options: &mut Options) -> Result<()> {

@@ -26,9 +26,10 @@ use crate::input::{Input, ParamSetting};
 pub struct JobSpec {
     /// The graphs. Each graph of each input gives one set.
     pub inputs: Vec<Input>,
-    /// More graphs for subgraphs and keys to name: files, or folders of them.
+    /// More graphs for subgraphs and keys to name: files, or folders of them. For a Material Maker file they are
+    /// where its node definitions are, and for a MaterialX document its search path.
     pub libraries: Vec<Input>,
-    /// The key of the one graph to take from an input that holds several.
+    /// The key of the one graph to take from an input that holds several, or a MaterialX document's material or tile.
     pub graph: Option<String>,
     /// Values for parameters. Each goes to the graphs that have it, and is an error if none does.
     pub params: Vec<(String, ParamSetting)>,
@@ -52,6 +53,8 @@ pub struct JobSpec {
     pub max_ops: usize,
     /// The engine whose packing, file names and material file the set has.
     pub preset: Option<Preset>,
+    /// Whether the baked document of a MaterialX input has each input's mean value, and no images.
+    pub average: bool,
     /// Maps of your own, by name.
     pub pack: BTreeMap<String, Packing>,
     /// The kind of each map's file. The default is PNG, and EXR for what needs it.
@@ -121,6 +124,7 @@ impl Default for JobSpec {
             volume: false,
             max_ops: Options::default().max_ops,
             preset: None,
+            average: false,
             pack: BTreeMap::new(),
             format: PerMap::default(),
             glb: false,

@@ -56,6 +56,7 @@ impl JobSpec {
             OptionKey::Effort => self.effort = Some(spelling::effort(text)?),
             OptionKey::Dither => self.dither = !switch()?,
             OptionKey::Preset => self.preset = Some(parsed(&keyword(text))?),
+            OptionKey::Average => self.average = switch()?,
             OptionKey::Pack => {
                 let (map, channels) = text.split_once('=').ok_or("expected MAP=CHANNELS")?;
                 self.pack.insert(map.trim().to_owned(), parsed(&channels.to_lowercase().replace(' ', ""))?);

@@ -10,6 +10,7 @@ use matbake_graph::{AlphaMode, Exposure, Graph, Material, Param, ParamText, Para
 use serde::{Deserialize, Serialize, Serializer};
 
 use crate::display::portable;
+use crate::parameters;
 
 /// The shortest decimal that is this `f32`. Merely widened, it would trail digits that mean nothing.
 pub fn decimal(value: f32) -> f64 {
@@ -29,8 +30,7 @@ pub fn serialize_tiling<S: Serializer>(tiling: &Tiling, serializer: S) -> Result
 pub type Params = BTreeMap<String, ParamReport>;
 
 pub fn params_of(graph: &Graph) -> Params {
-    let params = graph.material().into_iter().flat_map(|material| material.params());
-    params.map(|param| (param.name.clone(), param.value.into())).collect()
+    parameters::of(graph).into_iter().map(|param| (param.name, param.value.into())).collect()
 }
 
 /// All that a graph declares of a parameter.
@@ -85,16 +85,25 @@ pub fn nearest_srgb(value: ParamValue) -> Option<String> {
 impl ParamFacts {
     /// Those of each of a material's parameters, in order.
     pub fn all_of(material: &Material) -> Vec<Self> {
-        let facts = |param: &Param| Self {
+        material.params().iter().map(|param| Self::of(param, material.is_settled(&param.name))).collect()
+    }
+
+    /// The same for a graph of any format.
+    pub fn of_graph(graph: &Graph) -> Vec<Self> {
+        let of_import = || parameters::of(graph).iter().map(|param| Self::of(param, false)).collect();
+        graph.material().map_or_else(of_import, Self::all_of)
+    }
+
+    fn of(param: &Param, settled: bool) -> Self {
+        Self {
             name: param.name.clone(),
             value: param.value.into(),
             range: param.range.map(|(least, greatest)| [least, greatest].map(decimal)),
             choices: param.choices.clone(),
             doc: param.doc.clone(),
             live: param.exposure == Exposure::Live,
-            settled: material.is_settled(&param.name),
-        };
-        material.params().iter().map(facts).collect()
+            settled,
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! Makes the report of a set.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use matbake_bake::{Defects, MapFile, PreparedBake, Report, Spread};
@@ -9,6 +9,7 @@ use matbake_graph::plan::{Meaning, Tiling};
 
 use super::material::Emission;
 use super::spec::SetSpec;
+use crate::error::Result;
 use crate::report::{
     ColorSpace, FactorsReport, Figure, FileReport, FramesReport, Milliseconds, NodeReport, PendingFile, PendingSet,
     SetReport, SetStatus, decimal, params_of,
@@ -17,10 +18,12 @@ use crate::staging::StagedFile;
 
 impl SetSpec<'_> {
     /// For a bake that a dry run would have done.
-    pub fn pending(&self, bake: &PreparedBake<'_>, paths: impl Iterator<Item = PathBuf>) -> PendingSet {
-        let maps = bake.maps().filter(|map| !self.embeds(map)).map(|map| &*map.name).chain([FileReport::MATERIAL]);
+    pub fn pending(&self, bake: &PreparedBake<'_>, folder: &Path) -> Result<PendingSet> {
+        let (maps, names) = self.files()?;
+        let maps = maps.iter().map(|map| &*map.name).chain([FileReport::MATERIAL]);
+        let paths = names.iter().map(|name| folder.join(name));
         let Report { size, ops, planes, warnings, .. } = bake.report();
-        PendingSet {
+        Ok(PendingSet {
             name: self.name.to_owned(),
             size: [size.width, size.height],
             ops: *ops,
@@ -28,7 +31,7 @@ impl SetSpec<'_> {
             files: maps.zip(paths).map(|(map, path)| PendingFile { map: map.to_owned(), path }).collect(),
             params: params_of(self.graph),
             warnings: warnings.clone(),
-        }
+        })
     }
 
     /// The report of an earlier bake that lowering has shown to be equal to this one. Its graph may have had other

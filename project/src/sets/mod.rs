@@ -3,6 +3,7 @@
 //! A *set* is the files that one bake writes in its folder: a file for each map, and a preset's material file. A
 //! [`SetSpec`] says what one is to be, and a [`SetWriter`] bakes it into staged files and commits them.
 
+mod baked_document;
 mod entry;
 mod import_settings;
 mod kept;

@@ -20,7 +20,7 @@ impl SetSpec<'_> {
                 .map(|(factor, strength)| (factor.map(|channel| channel as f32), strength as f32)),
         };
         let roles = report.files.iter().map(role).collect();
-        Ok(NewSet::new(self.name, files, roles, self.scope()?))
+        Ok(NewSet::new(self.name, files, roles, self.scope_after(report)?))
     }
 
     /// The name and hash of each file of an earlier bake whose map the graph has lost.
@@ -50,9 +50,16 @@ impl SetSpec<'_> {
     }
 
     /// It keeps every map that the graph has, whether or not it is baked now.
-    pub(super) fn scope(&self) -> Result<Scope> {
+    fn scope(&self) -> Result<Scope> {
         let kept_maps = self.graph_maps()?.into_iter().chain([MATERIAL.to_owned()]).collect();
         Ok(Scope { kind: self.kind(), kept_maps, ..Scope::default() })
+    }
+
+    /// The same once it is baked. A baked document keeps only the images that it names.
+    pub(super) fn scope_after(&self, report: &SetReport) -> Result<Scope> {
+        let mut scope = self.scope()?;
+        scope.kept_maps.retain(|map| self.baked_material().is_none() || report.file(map).is_some());
+        Ok(scope)
     }
 
     /// The names of the maps that it would have without `only`.

@@ -12,6 +12,7 @@ use super::material::{KeptMap, look};
 use crate::error::{OptionKey, Result, message};
 use crate::input::Origin;
 use crate::job::Resolved;
+use crate::report::SetReport;
 use crate::{digest, names};
 
 /// One set to be baked.
@@ -28,23 +29,35 @@ pub struct SetSpec<'a> {
 impl SetSpec<'_> {
     /// Refuses options that cannot apply to the graph, and file names that would not do. It lowers nothing.
     pub fn check(&self) -> Result<()> {
+        self.check_document_options()?;
         self.files().map(drop)
     }
 
-    pub fn file_names(&self) -> Result<Vec<String>> {
-        Ok(self.files()?.1)
+    /// The names of the files that the same bake had when it gave this report. A baked document has no file for a map that was flat.
+    pub fn file_names_in(&self, earlier: &SetReport) -> Result<Vec<String>> {
+        let (maps, mut names) = self.files()?;
+        let is_left_out = |map: &MapFile| self.baked_material().is_some() && earlier.file(&map.name).is_none();
+        let mut in_order = maps.iter();
+        names.retain(|_| !in_order.next().is_some_and(is_left_out));
+        Ok(names)
     }
 
-    /// Lowers the graph.
+    /// Lowers the graph, or the first tile of a baked document.
     pub fn prepare<'b>(&self, baker: &'b Baker) -> Result<PreparedBake<'b>> {
+        if let Some(material) = self.baked_material() {
+            return self.prepare_maps(baker, material.maps_by_tile().into_iter().next().unwrap_or_default());
+        }
         baker.prepare(self.graph, &self.job.options).map_err(|error| self.origin.error(error))
     }
 
     /// Sets with the same key give the same bytes, and the same facts in the report.
-    pub fn result_key(&self, bake: &PreparedBake<'_>, kept: &[KeptMap]) -> Result<String> {
+    pub fn result_key(&self, bake: &PreparedBake<'_>, kept: &[KeptMap], baker: &Baker) -> Result<String> {
         let (maps, names) = self.staged_files()?;
         let look = self.look(&maps, bake.report());
-        let material = self.material_writer().map(|writer| (writer.write)(&self.material(&maps, &names, kept, look)));
+        let material = match self.baked_material() {
+            Some(material) => Some(self.document_key(material, baker)?),
+            None => self.material_writer().map(|writer| (writer.write)(&self.material(&maps, &names, kept, look))),
+        };
         let (identity, glb) = (digest::of(bake.identity()), self.job.glb);
         Ok(digest::of(format!("{identity} {look:?} {material:?} {glb} {:?}", self.job.options.node)))
     }
@@ -62,10 +75,11 @@ impl SetSpec<'_> {
         self.job.options.set.preset?.engine().material
     }
 
-    /// Whether a map goes inside a `.glb`. One that the material does not use keeps a file of its own.
+    /// Whether a map goes inside a `.glb`, or as its mean into a baked document. One that the material does not use
+    /// keeps a file of its own.
     pub(super) fn embeds(&self, map: &MapFile) -> bool {
-        self.job.glb
-            && (Preset::Gltf.engine().maps.iter().any(|[name, ..]| *name == map.name) || self.has_layer(&map.name))
+        let is_gltfs = || Preset::Gltf.engine().maps.iter().any(|[name, ..]| *name == map.name);
+        self.job.average || (self.job.glb && (is_gltfs() || self.has_layer(&map.name)))
     }
 
     /// Whether a map is that of a layer which the graph binds. One that is only packed under such a name is not.
@@ -89,13 +103,8 @@ impl SetSpec<'_> {
 
     /// [`Self::files`] with all the maps. One that goes inside a `.glb` is first written to a file that is never committed.
     pub(super) fn staged_files(&self) -> Result<(Vec<MapFile>, Vec<String>)> {
-        let maps = self.job.options.maps(self.graph).map_err(|error| self.origin.error(error))?;
-        let size = self.job.options.size.unwrap_or(self.graph.size());
-        let of_map = |map: &MapFile| {
-            let stem = self.job.pattern.filled(self.stem(), &map.suffix, size, self.job.options.seed);
-            let file = format!("{stem}.{}", map.container.extension());
-            self.material_writer().map(|writer| (writer.nameable)(&file)).unwrap_or(file)
-        };
+        let maps = self.options().maps(self.graph).map_err(|error| self.origin.error(error))?;
+        let of_map = |map: &MapFile| self.file_name(map, &map.suffix);
         let extension = self.material_writer().map(|writer| if self.job.glb { "glb" } else { writer.extension });
         let of_material = extension.map(|extension| format!("{}.{extension}", self.stem()));
         let (files, mut taken): (Vec<String>, _) =
@@ -109,6 +118,14 @@ impl SetSpec<'_> {
             }
         }
         Ok((maps, files))
+    }
+
+    /// The name of a map's file, with `suffix` for the pattern's `{map}`.
+    pub(super) fn file_name(&self, map: &MapFile, suffix: &str) -> String {
+        let size = self.job.options.size.unwrap_or(self.graph.size());
+        let stem = self.job.pattern.filled(self.stem(), suffix, size, self.job.options.seed);
+        let file = format!("{stem}.{}", map.container.extension());
+        self.material_writer().map(|writer| (writer.nameable)(&file)).unwrap_or(file)
     }
 
     pub(super) fn material<'m>(

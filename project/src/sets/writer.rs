@@ -4,7 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use matbake_bake::{BakeError, PreparedBake, Report};
+use matbake_bake::{BakeError, Baker, MapFile, PreparedBake, Report};
 use matbake_formats::material::{Material, write_glb};
 use web_time::Instant;
 
@@ -18,7 +18,7 @@ use crate::staging::{Inventory, NewSet, OpenError, StagedFile, Staging};
 /// Any number of threads may share one. It makes no folder until it has something to write.
 pub struct SetWriter<'a> {
     pub folder: &'a Path,
-    cancel: &'a CancelToken,
+    pub(super) cancel: &'a CancelToken,
     staging: OnceLock<Result<Staging, OpenError>>,
 }
 
@@ -70,8 +70,8 @@ impl<'a> SetWriter<'a> {
     }
 
     /// Whether the set's folder has a file that committing the set would remove.
-    pub fn has_stale_files(&self, spec: &SetSpec<'_>) -> Result<bool> {
-        let stale = self.inventory(spec)?.take_stale(&spec.scope()?, &spec.file_names()?);
+    pub fn has_stale_files(&self, spec: &SetSpec<'_>, earlier: &SetReport) -> Result<bool> {
+        let stale = self.inventory(spec)?.take_stale(&spec.scope_after(earlier)?, &spec.file_names_in(earlier)?);
         Ok(!stale.map_err(|error| Error::cannot_write(&self.folder_of(spec), error))?.is_empty())
     }
 
@@ -89,17 +89,15 @@ impl<'a> SetWriter<'a> {
         spec: &SetSpec<'_>,
         bake: PreparedBake<'_>,
         kept: &[KeptMap],
+        baker: &Baker,
     ) -> Result<(Vec<StagedFile>, SetReport)> {
+        if let Some(material) = spec.baked_material() {
+            return self.bake_document(spec, material, bake, baker);
+        }
         let (start, lowering, (maps, names)) = (Instant::now(), bake.report().elapsed, spec.staged_files()?);
         let folder = self.folder_of(spec);
         let mut files = self.stage(names.iter().map(|name| folder.join(name)).collect())?;
-        let baked = write_maps(bake, &mut files).map_err(|error| match error {
-            BakeError::Write { map, source, .. } => Error::cannot_write(
-                maps.iter().position(|file| file.name == map).map_or(&folder, |at| &files[at].target),
-                source,
-            ),
-            other => spec.origin.error(other),
-        })?;
+        let baked = self.write_maps(spec, bake, &maps, &mut files)?;
 
         let look = spec.look(&maps, &baked);
         if let Some((writer, (file, of_maps))) = spec.material_writer().zip(files.split_last_mut()) {
@@ -109,6 +107,22 @@ impl<'a> SetWriter<'a> {
         let (maps, files) = spec.without_embedded(maps, files);
         let report = spec.report(baked, &look, (&maps, &files), spec.reading + lowering + start.elapsed());
         Ok((files, report))
+    }
+
+    pub(super) fn write_maps(
+        &self,
+        spec: &SetSpec<'_>,
+        bake: PreparedBake<'_>,
+        maps: &[MapFile],
+        files: &mut [StagedFile],
+    ) -> Result<Report> {
+        write_maps(bake, files).map_err(|error| match error {
+            BakeError::Write { map, source, .. } => Error::cannot_write(
+                maps.iter().position(|file| file.name == map).map_or(&self.folder_of(spec), |at| &files[at].target),
+                source,
+            ),
+            other => spec.origin.error(other),
+        })
     }
 }
 

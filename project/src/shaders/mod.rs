@@ -29,7 +29,7 @@ impl Context {
         }
         let (options, baker) = (job.texel_options(), self.baker(job.backend, Threads::Own)?);
 
-        let loaded = job.load(&job.inputs, false)?;
+        let loaded = job.without_preset().load(&job.inputs, false)?;
         let materials = || loaded.iter().flat_map(|loaded| &loaded.graph).filter_map(|graph| graph.material());
         let is_known = |name: &str| materials().flat_map(|material| material.params()).any(|param| param.name == name);
         let strays: Vec<&str> = spec.live.iter().map(String::as_str).filter(|name| !is_known(name)).collect();

@@ -43,7 +43,7 @@ impl Wanted {
         use OptionKey::*;
         match option {
             Size | Seed | MaxOps | Depth | Supersample | Zstd => Self::Whole,
-            Dither | Mips | DenyWarnings => Self::Switch,
+            Dither | Mips | DenyWarnings | Average => Self::Switch,
             _ => Self::Text,
         }
     }
