@@ -163,9 +163,16 @@ fn an_iterate_buffer_stops_by_itself_and_shrinks() {
     let shrunk = iterated(
         json!({"size": 5, "iterations": 5, "shrink": true}),
         ("f", "0.0"),
-        ("f", "$in($uv) + $in.size*float($in.iteration)"),
+        ("f", "$in($uv) + float(textureSize($in.texture, 0).x*$in.iteration)"),
     );
     assert_eq!(centre(&shrunk), [32.0 + 32.0 + 24.0 + 16.0 + 20.0]);
+    // An unfiltered read goes to a centre of the 8 stated texels, which is between two of the 4 that are left.
+    let nearest = iterated(
+        json!({"size": 3, "iterations": 1, "shrink": true, "filter": false}),
+        ("f", "0.0"),
+        ("f", "$uv.x*$in.size"),
+    );
+    assert_eq!(row(&nearest, 8), [2.5, 1.5, 2.5, 3.5, 4.5, 5.5, 6.5, 5.5]);
 }
 
 #[test]

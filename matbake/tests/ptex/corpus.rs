@@ -227,7 +227,7 @@ fn rig(kind: &str, inputs: &[String], outputs: &[String]) -> Value {
             "sdf3dc" => format!("{value}.xyxy"),
             _ => format!("vec4({value})"),
         };
-        nodes.push((format!("view{at}"), shader("rgba", &shown, &[&format!("in:{ty}")])));
+        nodes.push((format!("view{at}"), shader("rgba", &shown, &[&format!("in:{ty}={}", shape(ty).0)])));
         wires += &format!("out:{at}>view{at} ");
     }
     graph(&Vec::from_iter(nodes.iter().map(|(name, node)| (&**name, node.clone()))), &wires)

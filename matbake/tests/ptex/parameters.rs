@@ -146,7 +146,7 @@ fn random_expressions_are_seeded_by_their_places() {
     // sin(0)/2 + ½, sin(4 + 17)/2 + ½, and sin(1) + 34.
     assert_eq!(
         centre(&alone(node)),
-        [1.0 + 2.0 * random(0.5), 2.0 * random(0.918_328), (1.0 + 900.0 * random(34.841_47)).floor()]
+        [1.0 + 2.0 * random(0.5), 2.0 * random(0.918_328), (1.0 + 900.0 * random(34.841_471_f64 as f32)).floor()]
     );
 }
 

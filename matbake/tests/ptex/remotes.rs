@@ -98,6 +98,8 @@ fn switches_reroutes_and_portals_keep_the_type_or_give_zero() {
         value("b>switch:1 a>switch:3 switch:1>reroute reroute>first b>second b>other exit>out"),
         [1.0, 2.0, 3.0, 1.0]
     );
+    // One output of a switch may feed another.
+    assert_eq!(value("a>switch:2 switch>reroute reroute>switch:3 switch:1>out"), [1.0, 2.0, 3.0, 1.0]);
     for wires in ["a>switch switch>out", "reroute>out", "exit>out", "exit>first exit>out"] {
         assert_eq!(value(wires), [0.0; 4], "{wires}");
     }

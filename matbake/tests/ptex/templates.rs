@@ -32,6 +32,7 @@ fn each_type_converts_as_it_should() {
     assert_eq!(converted(("sdf3dc", "$uv.zx"), "sdf3d", "vec4($in(vec3($uv, 4.0)))"), [4.0; 4]);
     assert_eq!(converted(("tex3d_gs", "$uv.w"), "tex3d", "$in(vec4(5.0)).xyzz"), [5.0; 4]);
     assert_eq!(converted(("tex3d", "$uv.xyw"), "tex3d_gs", "vec4($in(vec4($uv, 0.0, 8.0)))"), [3.0; 4]);
+    assert_eq!(converted(("tex3d", "$uv.zyx"), "tex3d", "$in(vec3(1, 2, 3)).xyzz"), [3.0, 2.0, 1.0, 1.0]);
     assert_eq!(converted(("v4v4", "$uv.wzyx"), "v4v4", "$in(vec4(1, 2, 3, 4))"), [4.0, 3.0, 2.0, 1.0]);
 }
 

@@ -16,7 +16,7 @@ use serde_json::Value;
 use self::material::Material;
 pub use self::parameters::Parameter;
 use crate::lower::{Images, Output, lower};
-use crate::network::{Kind, Loaded, Network, Node, NodeId, Port, load};
+use crate::network::{Feed, Kind, Loaded, Network, Node, NodeId, Port, load};
 use crate::read::{Definitions, Source, json};
 
 /// A Material Maker graph, with the definitions of its nodes. Cloning it is cheap.
@@ -101,7 +101,7 @@ impl Ptex {
         };
         let is_export = matches!(network.nodes[node].kind, Kind::Export);
         let feed = if is_export { network.feed(node, index) } else { network.follow(Port { node, index }) };
-        if feed == crate::network::Feed::Unconnected {
+        if feed == Feed::Unconnected {
             return Err(network.error(node, format!("nothing is wired to its output {index}")).about(OptionId::Node));
         }
         Ok(Output { port: NODE.to_owned(), node, feed, lanes: None, flips_green: false })
@@ -118,7 +118,7 @@ fn kind_of(node: &Node) -> Option<&'static str> {
     let built_in = match node.kind {
         Kind::Shader(_) => "shader",
         Kind::Graph(_) => "graph",
-        Kind::Switch => "switch",
+        Kind::Switch { .. } => "switch",
         Kind::Reroute => "reroute",
         Kind::Portal { .. } => "portal",
         Kind::Buffer { .. } => "buffer",

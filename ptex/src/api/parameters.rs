@@ -114,7 +114,7 @@ fn built_in(kind: &Kind) -> &'static [(&'static str, &'static str)] {
         Kind::Buffer { has_options: false } | Kind::Export => &BUFFER[..1],
         Kind::Buffer { has_options: true } => &BUFFER[..3],
         Kind::IterateBuffer => &BUFFER,
-        Kind::Switch => &[("source", "float")],
+        Kind::Switch { .. } => &[("source", "float")],
         Kind::Image => &[("image", "image"), ("fix_ar", "boolean"), ("clamp", "boolean")],
         _ => &[],
     }

@@ -200,7 +200,9 @@ impl Code<'_> {
                 call.extend(given.unwrap_or_else(|| origin.text(own)).into_iter().chain(origin.text(", ")));
             }
         }
-        Ok([call, point, origin.text(")")].concat())
+        // Where Material Maker pastes a coordinate into its source's text, it may have other lanes than the port's type.
+        let fitted = ["vec2(", "vec3(", "mb_point("][self.type_of(port).coordinate - 2];
+        Ok([call, origin.text(fitted), point, origin.text("))")].concat())
     }
 
     /// The name of the output of a buffer or an image.

@@ -7,6 +7,9 @@ const float TAU = 6.28318530717959;
 const float _seed_variation_ = 0.0;
 const vec4 _controlled_variation_ = vec4(0.0);
 
+vec4 mb_point(vec4 p) { return p; }
+vec4 mb_point(vec3 p) { return vec4(p, 0.0); }
+
 float mb_hash(float t) { return fract(cos(mod(t, 3.14)) * 43758.5); }
 
 float dot2(vec2 v) { return dot(v, v); }

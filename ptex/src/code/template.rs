@@ -239,6 +239,11 @@ impl<'c, 'n> Expander<'c, 'n> {
         let is_loop = |node: NodeId| matches!(self.code.network.nodes[node].kind, Kind::IterateBuffer);
         let text = match (member, found) {
             ("texture", Some((_, picture))) => picture,
+            // It is that of the first round, even if the picture shrinks.
+            ("size", Some((port, _))) if is_loop(port.node) => {
+                let side = self.code.network.nodes[port.node].side();
+                format!("{}.0", side.map_err(|reason| self.code.network.error(port.node, reason))?)
+            }
             ("size", Some((_, picture))) => format!("float(textureSize({picture}, 0).x)"),
             (_, Some((port, _))) if is_loop(port.node) => {
                 Code::name_of_external(self.code.add_external(External::Round(port)))

@@ -2,6 +2,7 @@
 
 use std::cell::{Cell, RefCell};
 
+use matbake_glsl::math::fract;
 use matbake_glsl::{Host, Value};
 use matbake_ir::build::{Float, Int, PassBuilder};
 use rustc_hash::FxHashMap;
@@ -36,8 +37,10 @@ impl<'p> Externals<'_, 'p, '_> {
         let (point, size) = (Point::new(uv), self.pass.size());
         // A filter over a texture of another size reads it many times. Each is a tap, once it is at the pass's size.
         if texture.size != size
-            && point.is_other_centre()
-            && let Some(resampled) = self.planes.borrow_mut().resampled(texture, size, filter)
+            && point.is_centre()
+            && let mut planes = self.planes.borrow_mut()
+            && (!point.is_own_centre() || planes.has_resampled(texture, size, filter))
+            && let Some(resampled) = planes.resampled(texture, size, filter)
         {
             return resampled.sample(point, Filter::Bilinear);
         }
@@ -49,7 +52,15 @@ impl<'p> Externals<'_, 'p, '_> {
         if !matches!(node.kind, Kind::Image) {
             let has_options = !matches!(node.kind, Kind::Buffer { has_options: false });
             let is_nearest = has_options && node.flag("filter") == Some(false);
-            return self.sample(texture, [u, v], if is_nearest { Filter::Nearest } else { Filter::Bilinear });
+            return match node.side().ok().filter(|_| is_nearest) {
+                None => self.sample(texture, [u, v], Filter::Bilinear),
+                Some(side) if side == texture.size.width => self.sample(texture, [u, v], Filter::Nearest),
+                // A picture that has shrunk is still read on the grid of the side that its node states.
+                Some(side) => {
+                    let snapped = |at: Float<'p>| ((fract(at) * side as f32).floor() + 0.5) / side as f32;
+                    self.sample(texture, [u, v].map(snapped), Filter::Bilinear)
+                }
+            };
         }
         let aspect = texture.size.height as f32 / texture.size.width as f32;
         let v = if node.flag("fix_ar") == Some(true) { (v - (1.0 - aspect) / 2.0) / aspect } else { v };

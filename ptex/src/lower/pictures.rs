@@ -13,8 +13,6 @@ use crate::code::deeper;
 use crate::network::{Feed, Kind, NodeId, Port};
 use crate::read::PortType;
 
-/// The exponent of a buffer that states no size.
-const DEFAULT_EXPONENT: f64 = 9.0;
 /// A buffer that shrinks stops at this side.
 const LEAST_SIDE: u32 = 4;
 /// A buffer that stops by itself does so once no lane moves this far.
@@ -64,14 +62,7 @@ impl Lowering<'_, '_> {
     }
 
     fn side(&self, node: NodeId) -> Result<u32, GraphError> {
-        let (exponent, greatest) =
-            (self.network.nodes[node].number("size").unwrap_or(DEFAULT_EXPONENT), Size::MAX_SIDE.ilog2());
-        if !(0.0..=f64::from(greatest)).contains(&exponent) {
-            return Err(self
-                .network
-                .error(node, format!("its `size` is an exponent from 0 to {greatest}, not {exponent}")));
-        }
-        Ok(1 << exponent as u32)
+        self.network.nodes[node].side().map_err(|reason| self.network.error(node, reason))
     }
 
     fn precision(&self, node: NodeId, has_options: bool) -> Precision {

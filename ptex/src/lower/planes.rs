@@ -128,6 +128,10 @@ impl<'b> Planes<'b> {
         Ok(Texture { size: pass.size(), lanes })
     }
 
+    pub fn has_resampled(&self, texture: Texture, size: Size, filter: Filter) -> bool {
+        self.resampled.contains_key(&(texture, size, filter))
+    }
+
     /// What a texture gives at the centres of the texels of another size.
     pub fn resampled(&mut self, texture: Texture, size: Size, filter: Filter) -> Option<Texture> {
         if let Some(&known) = self.resampled.get(&(texture, size, filter)) {

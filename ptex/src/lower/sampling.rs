@@ -80,10 +80,13 @@ impl<'b> Point<'b> {
         Some(Span::new(offset * side as f32, side, filter))
     }
 
-    /// Whether it is the centre of another texel of the pass.
-    pub fn is_other_centre(self) -> bool {
-        let is_whole = |axis: usize| self.shift(axis, Filter::Bilinear).is_some_and(Span::is_whole);
-        is_whole(0) && is_whole(1) && self.offsets.iter().flatten().any(|offset| offset.constant() != Some(0.0))
+    /// Whether it is the centre of a texel of the pass, which a tap can reach.
+    pub fn is_centre(self) -> bool {
+        (0..2).all(|axis| self.shift(axis, Filter::Bilinear).is_some_and(Span::is_whole))
+    }
+
+    pub fn is_own_centre(self) -> bool {
+        self.offsets.iter().all(|offset| offset.and_then(Float::constant) == Some(0.0))
     }
 }
 

@@ -170,7 +170,7 @@ impl Loader<'_> {
             kind if has("widgets") || kind == "remote" => Kind::Remote(Widget::all(json::list(json, "widgets"))),
             "graph" => Kind::Graph(Arc::default()),
             "ios" => Kind::Ports,
-            "switch" => Kind::Switch,
+            "switch" => Kind::Switch { outputs: 1 },
             "reroute" => Kind::Reroute,
             "portal" => Kind::Portal { is_exit: json::flag(json, "io") },
             "buffer" => Kind::Buffer { has_options: json::number(json, "version") == Some(2.0) },

@@ -11,6 +11,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use matbake_graph::{GraphError, keyed};
+use matbake_ir::Size;
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 
@@ -61,7 +62,10 @@ pub(crate) enum Kind {
     /// The inputs or the outputs of a subgraph.
     Ports,
     Remote(Arc<[Widget]>),
-    Switch,
+    /// The number of its outputs is fixed when the wires are made, so that no later value can close a cycle.
+    Switch {
+        outputs: usize,
+    },
     Reroute,
     Portal {
         is_exit: bool,
@@ -110,6 +114,16 @@ impl Node {
             })
         };
         self.value(name).cloned().or_else(default)
+    }
+
+    /// The side that a buffer states.
+    pub fn side(&self) -> Result<u32, String> {
+        const DEFAULT_EXPONENT: f64 = 9.0;
+        let (exponent, greatest) = (self.number("size").unwrap_or(DEFAULT_EXPONENT), Size::MAX_SIDE.ilog2());
+        if !(0.0..=f64::from(greatest)).contains(&exponent) {
+            return Err(format!("its `size` is an exponent from 0 to {greatest}, not {exponent}"));
+        }
+        Ok(1 << exponent as u32)
     }
 
     pub fn model(&self) -> Option<&Arc<Model>> {

@@ -27,7 +27,7 @@ pub(crate) enum Feed {
     From(Port),
 }
 
-/// A part of a node whose outputs depend on all its inputs. Each port of a subgraph is one. An iterate buffer has two: what
+/// A part of a node whose outputs depend on all its inputs. Each port of a subgraph is one, and each output of a switch. An iterate buffer has two: what
 /// comes before its loop, which is input 0 and output 1, and what comes after.
 type Vertex = (NodeId, usize);
 
@@ -35,13 +35,18 @@ impl Network {
     fn vertex_of_output(&self, Port { node, index }: Port) -> Vertex {
         match self.nodes[node].kind {
             Kind::Ports => (node, index),
+            Kind::Switch { outputs } => (node, index % outputs),
             Kind::IterateBuffer => (node, usize::from(index != 1)),
             _ => (node, 0),
         }
     }
 
     fn vertex_of_input(&self, node: NodeId, input: usize) -> Vertex {
-        (node, if matches!(self.nodes[node].kind, Kind::Ports | Kind::IterateBuffer) { input } else { 0 })
+        match self.nodes[node].kind {
+            Kind::Ports | Kind::IterateBuffer => (node, input),
+            Kind::Switch { outputs } => (node, input % outputs),
+            _ => (node, 0),
+        }
     }
 
     /// The vertices that one depends on directly.
@@ -52,6 +57,9 @@ impl Network {
             Kind::Ports => inputs.get(&part).map(vertex).into_iter().collect(),
             Kind::IterateBuffer => {
                 inputs.get(&part).map(vertex).into_iter().chain((part == 1).then_some((node, 0))).collect()
+            }
+            Kind::Switch { outputs } => {
+                inputs.iter().filter(|(input, _)| *input % outputs == part).map(|(_, port)| vertex(port)).collect()
             }
             _ => inputs.values().map(vertex).collect(),
         }
@@ -77,10 +85,10 @@ impl Network {
                     None => return nothing,
                 },
                 Kind::Ports => port.index,
-                Kind::Switch => {
-                    let setting = |name: &str| node.value(name).and_then(json::as_index);
-                    let (source, outputs) = (setting("source").unwrap_or(0), setting("outputs").unwrap_or(2));
-                    port.index.saturating_add(source.saturating_mul(outputs))
+                Kind::Switch { outputs } => {
+                    let first = node.value("source").and_then(json::as_index).unwrap_or(0).checked_mul(outputs);
+                    let Some(input) = first.and_then(|first| first.checked_add(port.index)) else { return Feed::Zero };
+                    input
                 }
                 Kind::Reroute | Kind::Portal { .. } => 0,
                 _ => return Feed::From(port),
@@ -96,6 +104,11 @@ impl Network {
 
 /// Joins the portals, and then makes each wire in turn, unless it would close a cycle.
 pub(super) fn connect(network: &mut Network, wires: &[Wire]) -> Result<(), GraphError> {
+    for node in &mut network.nodes {
+        if let Kind::Switch { .. } = node.kind {
+            node.kind = Kind::Switch { outputs: node.value("outputs").and_then(json::as_index).unwrap_or(2).max(1) };
+        }
+    }
     let is_exit = |node: NodeId| matches!(network.nodes[node].kind, Kind::Portal { is_exit: true });
     let wires =
         Vec::from_iter(portals(network).into_iter().chain(wires.iter().copied().filter(|wire| !is_exit(wire.to))));
@@ -105,9 +118,12 @@ pub(super) fn connect(network: &mut Network, wires: &[Wire]) -> Result<(), Graph
         let (mut pending, mut seen) = (Vec::from_iter(suspects.contains(&to).then_some(from)), FxHashSet::default());
         while let Some(vertex) = pending.pop_if(|vertex| *vertex != to) {
             if suspects.contains(&vertex) && seen.insert(vertex) {
-                let sources = network.sources_of(vertex);
-                steps += 1 + sources.len();
-                pending.extend(sources);
+                steps += 1 + if matches!(network.nodes[vertex.0].kind, Kind::Ports) {
+                    0
+                } else {
+                    network.nodes[vertex.0].inputs.len()
+                };
+                pending.extend(network.sources_of(vertex));
             }
         }
         if steps > MAX_STEPS {

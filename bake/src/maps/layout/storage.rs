@@ -4,7 +4,7 @@ use matbake_formats::Compression;
 use matbake_formats::Format::{self, *};
 use matbake_formats::file::Container;
 use matbake_formats::presets::{Engine, Preset, Usage};
-use matbake_graph::plan::{Channel, Declaration};
+use matbake_graph::plan::{Channel, Declaration, Rounding};
 
 use super::channel_source::{ChannelSource, Kind};
 use super::contents::MapContents;
@@ -100,6 +100,10 @@ pub(super) fn choose(
     let mut plain = [if map.is_signed() { content.signed_formats() } else { &[] }, content.formats()].concat();
     if map.sources.iter().any(ChannelSource::exceeds_halves) {
         plain.sort_by_key(|format| format.texel().is_half());
+    }
+    // A map that is to have another baker's bytes has its depth too, even if it holds a height.
+    if map.rounding == Rounding::TruncatedHalf && asked.container.is_none_or(|container| container == Container::Png) {
+        plain.sort_by_key(|format| format.texel().bits != 8);
     }
     let containers = match asked.container {
         Some(container) => vec![container],
