@@ -29,6 +29,8 @@ pub(super) struct Context {
     allocated_bytes: Arc<AtomicU64>,
     submissions: AtomicU64,
     faults: OnceLock<Faults>,
+    /// A software driver has no device to hang. It may compile a submission's shaders only as it runs them, which can take minutes.
+    can_hang: bool,
 }
 
 impl Context {
@@ -46,7 +48,8 @@ impl Context {
             on_error.get_or_init(|| describe_error(&error));
         }));
         let (allocated_bytes, submissions, faults) = Default::default();
-        Ok(Self { device, queue, fatal, allocated_bytes, submissions, faults })
+        let can_hang = adapter.get_info().device_type != wgpu::DeviceType::Cpu;
+        Ok(Self { device, queue, fatal, allocated_bytes, submissions, faults, can_hang })
     }
 
     /// Makes the faults take effect from now on.
@@ -144,7 +147,7 @@ impl Context {
                 Ok(_) | Err(wgpu::PollError::Timeout) => std::thread::yield_now(),
                 Err(error) => return Err(self.failure(&format!("waiting for the GPU failed: {error}"))),
             }
-            if start.elapsed() > HANG_TIMEOUT {
+            if self.can_hang && start.elapsed() > HANG_TIMEOUT {
                 self.fatal.get_or_init(|| format!("the GPU did not answer within {} s", HANG_TIMEOUT.as_secs()));
             }
         }
