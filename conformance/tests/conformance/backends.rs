@@ -3,10 +3,10 @@
 use std::io::Write;
 use std::sync::LazyLock;
 
-use matbake_conformance::{Fuzzer, check_optimiser, compare, run_suite};
+use matbake_conformance::{Fuzzer, check_optimiser, compare, random_program, run_suite};
 use matbake_gpu::{Gpu, GpuOptions, Limits};
 use matbake_interp::{Interpreter, PerTexel};
-use matbake_ir::{Backend, Parallelism};
+use matbake_ir::{Backend, Kernel, Parallelism};
 use matbake_jit::{Cranelift, Isa, Wide};
 
 use crate::{files, parse, path};
@@ -96,6 +96,17 @@ fn bad_inputs_are_refused() {
 #[test]
 fn a_gpu_with_low_limits_survives_fuzzing() {
     open_gpu(Some(Limits::LOW)).iter().for_each(|gpu| survives_fuzzing(gpu, 6, 30));
+}
+
+/// Low limits make the host count and poll most loops, at every depth.
+#[test]
+fn a_gpu_with_low_limits_runs_generated_nests() {
+    let Some(gpu) = open_gpu(Some(Limits::LOW)) else { return };
+    let is_nested = |kernel: &Kernel| kernel.loops.iter().any(|span| !span.inner.is_empty());
+    let programs = (0..).map(|case| random_program(13, case));
+    for program in programs.filter(|program| program.kernels().iter().any(is_nested)).take(12) {
+        assert_eq!(compare(&program, &gpu, Parallelism::Inline), Ok(None), "{program}");
+    }
 }
 
 /// Each row: a module's name, the backend if it is at hand, a seed, a number of cases, and for machine
