@@ -16,7 +16,6 @@
 //! assert!(report.findings.is_empty(), "{}", report.findings[0]);
 //! ```
 
-mod branches;
 mod compare;
 mod fault;
 mod fuzz;

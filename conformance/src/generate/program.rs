@@ -8,7 +8,6 @@ use super::Random;
 use super::inputs;
 use super::kernel::{MOSTLY_SLOW, MOSTLY_TEXELS, Writer};
 use super::pool::{KnownPlane, Pool, Rate};
-use crate::branches::branched;
 use crate::raw_builder::RawBuilder;
 
 /// Keeps a long kernel from meeting a large image, in instructions times texels.
@@ -28,10 +27,9 @@ pub(super) fn generate(random: &mut Random, has_inputs: bool) -> Verified {
         }
     }
     let program = builder.finish();
-    // Most stay as they were written, since the optimiser would remove much that a backend must cope with.
-    let has_loops = program.kernels().iter().any(|kernel| !kernel.loops.is_empty());
-    if has_loops && random.percent(20) {
-        return branched(&program).verify().expect("forming branches keeps a program well formed");
+    // The others keep their selects and their dead code, which a backend must also cope with.
+    if random.percent(35) {
+        return program.with_branches().expect("forming branches keeps a program well formed");
     }
     program
 }

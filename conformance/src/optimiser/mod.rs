@@ -6,7 +6,6 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use matbake_interp::{Interpreter, trace};
 use matbake_ir::{Backend, Kernel, Op, Parallelism, Program, Step, Type, Value, Verified, domain};
 
-use crate::branches::branched;
 use crate::fault::{Fault, catching};
 use crate::generate::inputs::{folded, trials, with_inputs, with_trial};
 
@@ -17,7 +16,7 @@ const MOST_UNROLLED: usize = 20_000;
 ///
 /// - each value is in the number domain, and in the range that the analysis gave it;
 /// - the strip interpreter gives the same bits, with every guard and with the idle ones left out;
-/// - so do the [optimised](Verified::optimised) program, that with branches formed, and the [unnested](Verified::unnested)
+/// - so do the [optimised](Verified::optimised) program, that [with branches](Verified::with_branches), and the [unnested](Verified::unnested)
 ///   and [unrolled](Verified::unrolled) ones, unless they would be very long;
 /// - so does the [folded](Verified::with_values) program, if it has parameters, for each of several values;
 /// - the program's text reads back as the program.
@@ -67,10 +66,11 @@ fn rewritten(program: &Verified) -> Result<Vec<(&'static str, Verified)>, String
             |kernel: &Kernel| kernel.all_loops().map(|span| kernel.loops_around(span.counter.index()).count()).max();
         program.kernels().iter().filter_map(depths).max().unwrap_or(0)
     };
+    let branched = program.with_branches().map_err(|error| format!("with branches, the program is broken: {error}"))?;
     // Each with the deepest nest that it may hold.
     let forms = [
         ("optimised", Some(program.optimised()), Op::MAX_NESTING),
-        ("with branches", Some(branched(program)), Op::MAX_NESTING),
+        ("with branches", Some(branched.program().clone()), Op::MAX_NESTING),
         ("unnested", (depth(program) > 1).then(|| program.unnested(MOST_UNROLLED)).flatten(), 1),
         ("unrolled", (depth(program) > 0).then(|| program.unrolled(MOST_UNROLLED)).flatten(), 0),
     ];
@@ -81,7 +81,12 @@ fn rewritten(program: &Verified) -> Result<Vec<(&'static str, Verified)>, String
         if depth(&variant) > deepest {
             return Err(format!("{form}, the program has loops {} deep", depth(&variant)));
         }
-        if verified.iter().all(|(_, earlier)| earlier.program() != variant.program()) {
+        if verified
+            .iter()
+            .map(|(_, earlier)| earlier)
+            .chain([program])
+            .all(|earlier| earlier.program() != variant.program())
+        {
             verified.push((form, variant));
         }
     }

@@ -3,7 +3,6 @@
 use matbake_ir::{Alu, Bounds, Op, Size, Table, Value, Verified};
 
 use super::Case;
-use crate::branches::branched;
 use crate::raw_builder::RawBuilder;
 
 /// Wider than two of the widest vectors, with a ragged end, and of two bands.
@@ -167,7 +166,7 @@ fn formed() -> Verified {
     s.output("nested", s.select(left, inner, costly(texel, 4.0)));
     let is_large = s.with_float(Alu::Lt, costly(texel, 5.0), 3.7);
     s.output("mask", s.select(half, s.select(is_large, s.x(), s.y()), s.int(7)));
-    let program = branched(&s.finish()).verify().expect("forming branches keeps a program well formed");
+    let program = s.finish().with_branches().expect("forming branches keeps a program well formed");
     debug_assert!(program.kernels()[0].all_loops().filter(|span| span.is_branch()).count() >= 5);
     program
 }

@@ -147,5 +147,5 @@ fn cases_are_the_same_everywhere() {
     let lowered = |case| matbake_bake::lower(&Graph::from_json(&random_graph(3, case)).unwrap(), &Default::default());
     let sizes: usize = (0..50).map(|case| lowered(case).unwrap().outputs()[0].size.texels()).sum();
     let keys = programs().take(200).fold(0, |keys, program| keys ^ program.program().key());
-    assert_eq!((keys, sizes), (12_318_189_056_048_127_807, 9002));
+    assert_eq!((keys, sizes), (14_429_971_378_361_975_383, 9002));
 }
