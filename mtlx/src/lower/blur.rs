@@ -123,7 +123,16 @@ impl<'b> Blur<'_, 'b> {
             (grid, cells) = (grid.reduced(shared, factors)?, [0, 1].map(|axis| cells[axis] * factors[axis]));
         }
         for (axis, &cell) in cells.iter().enumerate() {
-            let kernel = weights(f64::from(width * frame.density[axis] / cell as f32), self.is_gaussian);
+            // Going to a coarser grid and back adds a third of a cell squared to the variance, so the kernel has that much less.
+            let added = if cell == 1 {
+                0.0
+            } else if self.is_gaussian {
+                36.0 / 3.0
+            } else {
+                12.0 / 3.0
+            };
+            let spanned = f64::from(width * frame.density[axis] / cell as f32);
+            let kernel = weights((spanned * spanned - added).sqrt(), self.is_gaussian);
             grid = grid.convolved(shared, axis, &kernel)?;
         }
 

@@ -164,7 +164,7 @@ impl<'b> Number<'b> {
     }
 
     pub fn sign(self) -> Self {
-        self.map(|x| x.lt(0.0).select(-1.0, x.le(0.0).select(0.0, 1.0)))
+        choose(self.lt(0.0), -1.0, Self::from(self.gt(0.0)))
     }
 
     pub fn modulo(self, period: impl ToNumber<'b>) -> Self {
@@ -200,7 +200,7 @@ impl<'b> Number<'b> {
         self.map(|x| ((1.0 - x) * (x + 1.0)).sqrt()).nan_where(!self.float.abs().le(1.0))
     }
 
-    /// It is NaN for a negative base, even with a whole exponent.
+    /// It is NaN for a negative base, even with a whole exponent, and 0 for a base of 0.
     pub fn pow(self, exponent: impl ToNumber<'b>) -> Self {
         let power = self.zip(exponent, |base, exponent| {
             let base = base.max(0.0);
@@ -212,10 +212,10 @@ impl<'b> Number<'b> {
                 Some(4.0) => return (base * base) * (base * base),
                 _ => (base.log2() * exponent).exp2(),
             };
-            let of_zero = exponent.lt(0.0).select(LARGEST, exponent.le(0.0).select(1.0, 0.0));
+
             // The range of a logarithm's polynomial is loose, and hides that such a power stays within 0..=1.
             let is_share = base.bounds().1 <= 1.0 && exponent.bounds().0 >= 0.0;
-            is_zero(base).select(of_zero, if is_share { power.clamp(0.0, 1.0) } else { power.max(0.0) })
+            is_zero(base).select(0.0, if is_share { power.clamp(0.0, 1.0) } else { power.max(0.0) })
         });
         power.nan_where(self.float.lt(0.0))
     }
@@ -236,7 +236,7 @@ impl<'b> Number<'b> {
     /// 1 from `high` on, and otherwise 0 up to `low`.
     pub fn smoothstep(self, low: Self, high: Self) -> Self {
         let t = (self - low).zip(high - low, |rise, run| (rise / run).clamp(0.0, 1.0));
-        let cubic = t.map(|t| (t * t * (3.0 - t * 2.0)).min(1.0));
+        let cubic = Self::from(t.map(|t| (t * t * (3.0 - t * 2.0)).min(1.0)).stored());
         if low.lt(high).constant() == Some(true) {
             cubic
         } else {

@@ -15,6 +15,7 @@ use crate::xml::{Element, Fault, Loader, SearchPath, Tree, quoted};
 
 /// Of one document: its materials times its tiles.
 const MOST_BAKES: usize = 10_000;
+const MOST_OUTPUTS: usize = 256;
 
 /// A MaterialX document, with the files that it includes. Cloning it is cheap.
 ///
@@ -103,6 +104,11 @@ impl Document {
             let reason =
                 "there is nothing to bake: it has no material, no surface shader and no output that an image can hold";
             return Err(self.tree.error(&self.tree.root().fault(reason)));
+        }
+        if let Some(output) = outputs.get(MOST_OUTPUTS).filter(|_| roots.is_empty()) {
+            let reason =
+                format!("there are more outputs than the {MOST_OUTPUTS} that one bake may have; bake each as a node");
+            return Err(self.tree.error(&output.fault(reason)));
         }
         let mut names = HashSet::new();
         let are_distinct = roots.iter().all(|root| names.insert(root.name()));

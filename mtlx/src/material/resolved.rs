@@ -67,6 +67,9 @@ fn shaders<'t>(resolver: &mut Resolver<'t>, root: Element<'t>) -> Result<[Option
         Node::Failed(fault) => return Err(fault.clone()),
         _ => return Err(root.fault("it does not come to a `surfacematerial`")),
     };
+    if material.gives("backsurfaceshader") {
+        resolver.warn(root.fault("its back has a shader of its own, which is not baked"));
+    }
     let [surface, displacement] = ["surfaceshader", "displacementshader"].map(|input| {
         let node = resolver.node_at_input(material.scope, material.at, input);
         material.input(input).map_or(Ok(None), |link| shader(resolver, link, node))

@@ -39,6 +39,8 @@ pub struct Index {
     pub definitions: Vec<Definition>,
     pub(super) by_name: HashMap<String, usize>,
     pub(super) by_kind: HashMap<String, Vec<usize>>,
+    /// Those of each graph.
+    pub(super) outputs: HashMap<Id, Vec<Id>>,
     /// The definition that each graph implements.
     pub(super) implemented: HashMap<Id, usize>,
     /// The type and size of each unit of a name.
@@ -57,6 +59,7 @@ impl Index {
         let mut graphs = Vec::from_iter(all().filter(|element| element.tag() == "nodegraph"));
         while let Some(graph) = graphs.pop() {
             index.name(Container::Graph(graph.id), graph.children().collect());
+            index.outputs.insert(graph.id, graph.all("output").map(|output| output.id).collect());
             graphs.extend(graph.all("nodegraph"));
         }
         index.define(tree, Vec::from_iter(all().filter(|element| element.tag() == "nodedef")));

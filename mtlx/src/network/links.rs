@@ -13,6 +13,8 @@ const MOST_STEPS: usize = 250_000;
 /// The most links in a row.
 const LONGEST_CHAIN: usize = 5000;
 const MOST_WARNINGS: usize = 50;
+/// The most names that an unknown one is compared with.
+const MOST_SUGGESTED: usize = 200;
 
 /// Which instance of its graph an element is resolved for. [`DOCUMENT`](Self::DOCUMENT) is for all that implements no nodedef.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -218,9 +220,8 @@ impl<'t> Resolver<'t> {
             _ => beside,
         };
         let Some((scope, id)) = found else {
-            let siblings =
-                if container.is_root() { Vec::from_iter(self.tree.top()) } else { container.children().collect() };
-            let names = Vec::from_iter(siblings.iter().take(500).map(|sibling| sibling.name()));
+            let siblings = container.children().chain(self.tree.top().take_while(|_| container.is_root()));
+            let names = Vec::from_iter(siblings.take(MOST_SUGGESTED).map(Element::name));
             let hint = Some(suggestion(name, &names)).filter(|hint| hint.starts_with("; did")).unwrap_or_default();
             return Err(port.fault(format!("there is no {what} {} here{hint}", quoted(name))));
         };
@@ -243,8 +244,9 @@ impl<'t> Resolver<'t> {
         if let Some(output) = named.filter(|output| output.tag() == "output") {
             return Ok(output);
         }
-        let (outputs, graph) = (Vec::from_iter(graph.all("output")), quoted(graph.name()));
-        let names = Vec::from_iter(outputs.iter().take(500).map(|output| output.name()));
+        let outputs = self.index.outputs.get(&graph.id).into_iter().flatten().take(MOST_SUGGESTED);
+        let (outputs, graph) = (Vec::from_iter(outputs.map(|&id| self.tree.get(id))), quoted(graph.name()));
+        let names = Vec::from_iter(outputs.iter().map(|output| output.name()));
         Err(from.fault(match (name, &outputs[..]) {
             (None, &[only]) => return Ok(only),
             (_, []) => format!("the graph {graph} has no output"),

@@ -7,7 +7,7 @@ use crate::standard::{Signature, Type, refusal, signature_named, signatures, sig
 use crate::xml::{Element, Fault, Tree, quoted};
 
 /// Of one kind. Each node of the kind is compared with them in turn.
-const MOST_OVERLOADS: usize = 256;
+const MOST_OVERLOADS: usize = 128;
 
 #[derive(Clone, Copy)]
 pub enum Nodedef<'i> {

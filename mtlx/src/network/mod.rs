@@ -60,8 +60,6 @@ pub struct Image {
     /// The port whose colour space holds for it.
     pub space_at: Id,
     pub space: Space,
-    /// What its unit multiplies it by.
-    pub scale: f32,
 }
 
 /// A standard node.

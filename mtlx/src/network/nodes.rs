@@ -2,7 +2,7 @@
 
 use matbake_graph::suggestion;
 
-use super::index::Definition;
+use super::index::{Definition, MOST_PORTS};
 use super::links::{Expansion, Resolver, Scope};
 use super::matching::Nodedef;
 use super::{Instance, Link, Node};
@@ -21,6 +21,8 @@ const CHOICES: [(&[&str], &[&str]); 2] = [
 impl<'t> Resolver<'t> {
     /// An output of a node, by its name or else the first. `from` is the port that links it.
     pub fn output(&mut self, scope: Scope, node: Element<'t>, name: Option<&str>, from: Element<'t>) -> Link {
+        // Matching a node's inputs with a nodedef's takes time with the square of their number.
+        self.steps += node.children().take(MOST_PORTS).count().pow(2) / 32;
         let Some(nodedef) = self.index.nodedef(node) else {
             return self.fail(self.index.mismatch(node), Type::Other);
         };
@@ -159,9 +161,9 @@ impl<'t> Resolver<'t> {
             }
         };
         // A graph's only output need not have the name of the nodedef's.
-        let is_only = definition.signature.outputs.len() == 1;
-        let found = self.graph_output(graph, Some(&port.name), node);
-        match found.or_else(|fault| if is_only { self.graph_output(graph, None, node) } else { Err(fault) }) {
+        let is_only = definition.signature.outputs.len() == 1
+            && self.index.outputs.get(&graph.id).is_some_and(|all| all.len() == 1);
+        match self.graph_output(graph, (!is_only).then_some(&port.name), node) {
             Ok(output) => self.port(scope, output, port.ty).unwrap_or_else(|| self.fallback(scope, port)),
             Err(fault) => self.fail(fault, port.ty),
         }

@@ -34,16 +34,24 @@ impl<'t> Resolver<'t> {
         let refusal = |expected| port.fault(format!("expected {expected}, found {}", quoted(text)));
         let (numbers, scale) = (ty.parse(text).map_err(refusal)?, if ty.has_units() { self.scale(port)? } else { 1.0 });
         let numbers = numbers.into_iter().map(|number| (number * scale) as f32).collect();
-        let is_default = port.parent().is_some_and(|parent| parent.tag() == "nodedef");
-        Ok(if ty.is_color() && !is_default { Node::Color(numbers, self.space(port)) } else { Node::Numbers(numbers) })
+
+        Ok(if ty.is_color() && !is_default(port) {
+            Node::Color(numbers, self.space(port))
+        } else {
+            Node::Numbers(numbers)
+        })
     }
 
-    fn scale(&self, port: Element<'t>) -> Result<f64, Fault> {
+    fn scale(&mut self, port: Element<'t>) -> Result<f64, Fault> {
         let Some(unit) = port.get("unit") else { return Ok(1.0) };
-        self.index.unit(unit, port.get("unittype")).ok_or_else(|| {
-            let of_type = port.get("unittype").map(|ty| format!(" of type {}", quoted(ty))).unwrap_or_default();
-            port.fault(format!("there is no unit {}{of_type}", quoted(unit)))
-        })
+        let Some(ty) = port.get("unittype") else {
+            if self.index.unit(unit, None) != Some(1.0) {
+                self.warn(port.fault(format!("the unit {} counts only beside a `unittype`", quoted(unit))));
+            }
+            return Ok(1.0);
+        };
+        let refusal = || port.fault(format!("there is no unit {} of type {}", quoted(unit), quoted(ty)));
+        self.index.unit(unit, Some(ty)).ok_or_else(refusal)
     }
 
     fn space(&mut self, port: Element<'t>) -> Space {
@@ -73,9 +81,7 @@ impl<'t> Resolver<'t> {
         let node = match (text.strip_prefix('@').and_then(Geometry::named), port.ty) {
             (Some(geometry), _) => Node::Geometry(geometry),
             (_, Type::String) => Node::Text(text.to_owned()),
-            (_, Type::Filename) => {
-                Node::Image(Image { picture: None, at, space_at: at, space: Space::LINEAR, scale: 1.0 })
-            }
+            (_, Type::Filename) => Node::Image(Image { picture: None, at, space_at: at, space: Space::LINEAR }),
             _ if port.ty.lanes() == 0 => Node::Nothing,
             _ => Node::Numbers(port.numbers(text)),
         };
@@ -102,8 +108,11 @@ impl<'t> Resolver<'t> {
     }
 
     fn open(&mut self, scope: Scope, port: Element<'t>, name: &str) -> Result<Node, Fault> {
-        let (space, scale) = (self.space(port), self.scale(port)? as f32);
-        let image = Image { picture: None, at: port.id, space_at: port.id, space, scale };
+        let space = if is_default(port) { Space::LINEAR } else { self.space(port) };
+        let image = Image { picture: None, at: port.id, space_at: port.id, space };
+        if port.get("unit").is_some() {
+            self.warn(port.fault("a file's unit does not scale its texels; multiply them instead"));
+        }
         if name.is_empty() {
             return Ok(Node::Image(image));
         }
@@ -173,12 +182,23 @@ impl<'t> Resolver<'t> {
     pub(super) fn with_own_space(&mut self, link: Link, port: Element<'t>) -> Link {
         let mut node = self.network.node(link).clone();
         let (Node::Image(image) | Node::Missing(image, _)) = &mut node else { return link };
-        if port.get("colorspace").is_none() || self.tree.get(image.space_at).get("colorspace").is_some() {
+        if port.get("colorspace").is_none()
+            || self
+                .tree
+                .get(image.space_at)
+                .get("colorspace")
+                .is_some_and(|_| !is_default(self.tree.get(image.space_at)))
+        {
             return link;
         }
         (image.space_at, image.space) = (port.id, self.space(port));
         self.network.push(node, Type::Filename)
     }
+}
+
+/// A nodedef's default is in no colour space.
+fn is_default(port: Element<'_>) -> bool {
+    port.parent().is_some_and(|parent| parent.tag() == "nodedef")
 }
 
 /// A name with each token between the marks replaced. Marks around anything else are part of the name.

@@ -5,7 +5,7 @@ use crate::lower::number::{Number, choose};
 use crate::lower::pass::Mode;
 use crate::lower::vector::Vector;
 
-/// `burn` and `dodge` give 0 where their divisor is smaller.
+/// `burn`, `dodge` and `disjointover` give 0 where their divisor is smaller.
 const LEAST_DIVISOR: f32 = 1e-8;
 
 pub fn compute<'b>(call: Call<'_, 'b>) -> Option<Vector<'b>> {
@@ -40,7 +40,10 @@ pub fn compute<'b>(call: Call<'_, 'b>) -> Option<Vector<'b>> {
         "out" => fg * (1.0 - b),
         "over" => fg + bg * (1.0 - f),
         "matte" => with_alpha(fg * f, f) + bg * (1.0 - f),
-        "disjointover" => with_alpha((fg + bg).or_else((f + b).le(1.0), fg + bg * ((1.0 - f) / b)), (f + b).min(1.0)),
+        "disjointover" => {
+            let overlapping = (fg + bg * (1.0 - f).zip(b, |room, b| room / b)).or_else(!b.abs().lt(LEAST_DIVISOR), 0.0);
+            with_alpha((fg + bg).or_else((f + b).le(1.0), overlapping), (f + b).min(1.0))
+        }
         _ => return None,
     }))
 }

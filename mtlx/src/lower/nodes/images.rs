@@ -1,4 +1,4 @@
-//! The nodes that read images. Filtering is on the stored values, and colour spaces and units come after it.
+//! The nodes that read images. Filtering is on the stored values, and the colour space comes after it.
 
 use std::f32::consts::{FRAC_1_PI, TAU};
 
@@ -11,7 +11,8 @@ use crate::lower::call::{Call, Sloped};
 use crate::lower::number::{Number, choose};
 use crate::lower::sampler::{Address, Sampler};
 use crate::lower::vector::{ToVector, Vector};
-use crate::standard::{Geometry, Type};
+use crate::network::Node;
+use crate::standard::{Geometry, Space, Type};
 
 const PERIODIC: [Address; 2] = [Address::Periodic; 2];
 
@@ -76,17 +77,27 @@ impl<'c, 'b> Read<'c, 'b> {
     fn with(&self, sample: impl FnOnce(&Sampler<'c, 'b>) -> Vector<'b>) -> Vector<'b> {
         let (call, ty, address) = (self.call, self.call.link(self.default).ty, self.address);
         let Some(image) = call.image(self.file) else { return call.vector(self.default) };
+        // The default stands for a stored texel, so a literal one is converted with the file, and not twice.
+        let default = || match call.lowering.shared.network.node(call.link(self.default)) {
+            Node::Color(lanes, _) if image.space != Space::LINEAR => {
+                Vector::from_fn(lanes.len(), |lane| call.literal(lanes[lane]))
+            }
+            _ => call.vector(self.default),
+        };
         let stored = match &image.picture {
             Some(picture) => {
                 let is_closest = call.has("filtertype") && call.word("filtertype") == "closest";
-                let border = address.contains(&Address::Constant).then(|| call.vector(self.default));
+                let beyond = || {
+                    if call.kind() == "UsdUVTexture" { [0.0, 0.0, 0.0, 1.0].to_vector(call.pass()) } else { default() }
+                };
+                let border = address.contains(&Address::Constant).then(beyond);
                 sample(&Sampler { call, picture, at: image.at, address, is_closest, border })
             }
-            None => call.vector(self.default).map(as_a_byte),
+            None => default().map(as_a_byte),
         };
         match stored.first(ty.lanes()) {
             color if matches!(ty, Type::Color3 | Type::Color4) => to_linear(color, image.space),
-            data => data * image.scale,
+            data => data,
         }
     }
 }

@@ -3,6 +3,7 @@
 use crate::lower::call::{Call, Sloped};
 use crate::lower::number::Number;
 use crate::lower::vector::Vector;
+use crate::standard::Geometry;
 
 pub fn compute<'b>(call: Call<'_, 'b>) -> Option<Vector<'b>> {
     let get = |input| call.vector(input);
@@ -29,16 +30,14 @@ pub fn compute<'b>(call: Call<'_, 'b>) -> Option<Vector<'b>> {
             (ray * ior - normal * (ior * cosine + square.sqrt())).or_else(!square.lt(0.0), 0.0)
         }
         "normalmap" => normal_map(get("in"), get("scale"), frame()),
-        "heighttonormal" => height_to_normal(call.sloped(|call| {
-            let uv = call.vector("texcoord");
-            [uv[0], uv[1], call.number("in") * call.number("scale") / 16.0].into()
-        })),
+        "heighttonormal" => {
+            let (uv, height) = (call.sloped(|call| call.vector("texcoord")), call.sloped(|call| call.vector("in")));
+            height_to_normal(uv, height, call.number("scale"))
+        }
         "bump" => {
-            let surface = call.sloped(|call| {
-                let uv = call.lowering.geometry(crate::standard::Geometry::Texcoord, call.partner);
-                [uv[0], uv[1], call.number("height") / 16.0].into()
-            });
-            normal_map(height_to_normal(surface), get("scale"), frame())
+            let uv = call.sloped(|call| call.lowering.geometry(Geometry::Texcoord, call.partner));
+            let texel = height_to_normal(uv, call.sloped(|call| call.vector("height")), call.literal(1.0));
+            normal_map(texel, get("scale"), frame())
         }
         _ => return None,
     })
@@ -70,8 +69,10 @@ pub fn normal_map<'b>(texel: Vector<'b>, scale: Vector<'b>, [t, b, n]: [Vector<'
 }
 
 /// The normal of a surface of u, v and height, from 0 to 1.
-fn height_to_normal(surface: Sloped<'_>) -> Vector<'_> {
-    let normal = surface.slopes[0].cross(surface.slopes[1]);
+fn height_to_normal<'b>(uv: Sloped<'b>, height: Sloped<'b>, scale: Number<'b>) -> Vector<'b> {
+    let along =
+        |axis: usize| Vector::from([uv.slopes[axis][0], uv.slopes[axis][1], height.slopes[axis][0] * (scale / 16.0)]);
+    let normal = along(0).cross(along(1));
     // The slopes are for one texel, so the bound is lowered at sizes where it would flatten every gentle slope.
     let [width, height] = [normal.pass().size().width, normal.pass().size().height].map(|side| side as f32);
     let area = (4096.0 * 4096.0 / (width * height)).min(1.0);

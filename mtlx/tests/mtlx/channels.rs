@@ -1,0 +1,172 @@
+//! Which channel holds each input of a shader.
+
+use std::collections::BTreeMap;
+
+use matbake_graph::{AlphaMode, Graph, Tiling};
+use matbake_mtlx::{Held, Mtlx};
+
+use crate::support::{assert_near, baker, document, sized, value};
+
+/// A material of the shader `s`, beside a ramp `u` from 0 to 1.
+fn material(lines: &str) -> Mtlx {
+    let displaced = if lines.contains("displacement d:") { "displacementshader:displacementshader@d" } else { "" };
+    let rest =
+        format!("ramplr u:float valuer:float=1\nsurfacematerial m:material surfaceshader:surfaceshader@s {displaced}");
+    document(&format!("{lines}\n{rest}")).bakes().unwrap().remove(0)
+}
+
+/// Each channel at the middle of the square.
+fn middle(graph: &Graph) -> BTreeMap<String, Vec<f32>> {
+    let (planes, _) = baker().prepare(graph, &sized([1, 1])).unwrap().planes().unwrap();
+    planes.into_iter().map(|(name, plane)| (name, plane.lanes().concat())).collect()
+}
+
+#[test]
+fn the_four_shaders_give_their_defaults() {
+    let defaults = [
+        ("standard_surface", 0.8, 0.2, 0.0),
+        ("open_pbr_surface", 0.8, 0.3, 0.0),
+        ("gltf_pbr", 1.0, 1.0, 1.0),
+        ("UsdPreviewSurface", 0.18, 0.5, 0.0),
+    ];
+    for (kind, base, roughness, metallic) in defaults {
+        let graph = Graph::from(material(&format!("{kind} s:surfaceshader")));
+        assert_eq!((graph.maps(), graph.alpha(), graph.warnings()), (vec!["base", "orm"], AlphaMode::Opaque, &[][..]));
+        let channels = middle(&graph);
+        assert_eq!(
+            [&channels["base_color"][..], &channels["roughness"], &channels["metallic"]].concat(),
+            [base, base, base, roughness, metallic]
+        );
+    }
+}
+
+#[test]
+fn weights_multiply_colours_and_green_turns_down() {
+    let graph = Graph::from(material(
+        "normalmap map:vector3 in:vector3=0.5,0.8,0.9
+        standard_surface s:surfaceshader base:float@u emission:float=4 emission_color:color3=1,0.5,0 opacity:color3=0,1,0 normal:vector3@map specular_IOR:float=1.33",
+    ));
+    let channels = middle(&graph);
+    let found = ["base_color", "emissive", "opacity", "normal"].map(|name| &channels[name][..]).concat();
+    assert_near(&found, &[0.4, 0.4, 0.4, 4.0, 2.0, 0.0, 0.674_082, 0.0, -0.6, 0.8], 1e-5);
+    assert_eq!((graph.alpha(), graph.declaration().appearance.ior), (AlphaMode::Blend, Some(1.33)));
+}
+
+#[test]
+fn alpha_modes_follow_the_shader() {
+    let cases = [
+        ("gltf_pbr s:surfaceshader alpha:float@u", AlphaMode::Opaque),
+        (
+            "gltf_pbr s:surfaceshader alpha:float@u alpha_mode:integer=1 alpha_cutoff:float=0.3",
+            AlphaMode::Mask { cutoff: 0.3 },
+        ),
+        ("gltf_pbr s:surfaceshader alpha:float@u alpha_mode:integer=2", AlphaMode::Blend),
+        (
+            "UsdPreviewSurface s:surfaceshader opacity:float@u opacityThreshold:float=0.25",
+            AlphaMode::Mask { cutoff: 0.25 },
+        ),
+        ("open_pbr_surface s:surfaceshader geometry_opacity:float@u", AlphaMode::Blend),
+    ];
+    for (shader, expected) in cases {
+        let graph = Graph::from(material(shader));
+        assert_eq!(
+            (graph.alpha(), graph.channels().contains(&"opacity")),
+            (expected, expected != AlphaMode::Opaque),
+            "{shader}"
+        );
+    }
+}
+
+#[test]
+fn a_height_is_the_displacements_share_of_the_relief() {
+    let of_a_share = Graph::from(material(
+        "standard_surface s:surfaceshader\ndisplacement d:displacementshader displacement:float@u scale:float=0.02",
+    ));
+    assert_near(&[middle(&of_a_share)["height"][0], of_a_share.declaration().appearance.relief], &[0.5, 0.02], 1e-6);
+    let wide = Graph::from(material(
+        "ramptb v:float valueb:float=-3 valuet:float=5\nUsdPreviewSurface s:surfaceshader displacement:float@v",
+    ));
+    assert_near(&[middle(&wide)["height"][0], wide.declaration().appearance.relief], &[0.5, 8.0], 1e-3);
+}
+
+#[test]
+fn any_other_varying_input_has_a_map_and_a_constant_one_a_warning() {
+    let graph = Graph::from(material(
+        "add ior:float in1:float@u in2:float=1
+        standard_surface s:surfaceshader coat:float@u sheen:float@u coat_IOR:float@ior specular:float=0.3 subsurface:float=0",
+    ));
+    assert_eq!(graph.maps(), ["base", "orm", "sheen_input", "coat", "coat_IOR"]);
+    let (least, greatest) = graph.declaration().channel("coat_IOR").unwrap().range.unwrap();
+    assert_near(&[least, greatest], &[1.0, 2.0], 1e-3);
+    assert_eq!(
+        graph.warnings()[1].to_string(),
+        "test.mtlx:3:1: no channel holds `specular`; only the `materialx` preset keeps them"
+    );
+    let layered = Graph::from(material("gltf_pbr s:surfaceshader clearcoat:float@u transmission:float=1"));
+    assert_eq!(layered.maps(), ["base", "orm", "clearcoat", "transmission"]);
+}
+
+#[test]
+fn a_description_folds_constants_and_stops_before_a_normal_map() {
+    let bake = material(
+        "multiply big:float in1:float=3 in2:float=4\nconvert texel:vector3 in:float@u\nnormalmap map:vector3 in:vector3@texel scale:float=2
+        bump bumped:vector3 height:float@u
+        standard_surface s:surfaceshader emission:float@big normal:vector3@map coat_normal:vector3@bumped base:float@u
+        displacement d:displacementshader displacement:float@u",
+    );
+    let description = bake.describe().unwrap();
+    let channel = |name: &str| Held::Channel { name: name.into(), range: (0.0, 1.0) };
+    let inputs =
+        Vec::from_iter(description.surface.unwrap().inputs.into_iter().map(|input| (input.value, input.normal_map)));
+    assert_eq!(inputs[0], (channel("base"), None));
+    assert_eq!(inputs[1].1, Some(vec![1.0]));
+    assert_eq!(inputs[2..], [(Held::Numbers(vec![12.0]), None), (channel("normal"), Some(vec![2.0]))]);
+    assert_eq!(description.displacement.unwrap().inputs[0].value, channel("displacement"));
+    assert_eq!(middle(&bake.by_input().into())["normal"], [0.5; 3]);
+    assert_eq!(value(bake.document(), "s/normal"), [0.5; 3]);
+}
+
+#[test]
+fn a_users_shader_has_the_channels_of_the_one_that_it_wraps() {
+    let wrapper = |inner: &str| {
+        material(&format!(
+            r#"<nodedef name="ND_mine" node="mine"><input name="wear" type="float"/><output name="out" type="surfaceshader"/></nodedef>
+            <nodegraph name="G" nodedef="ND_mine">
+            {inner}
+            output out:surfaceshader@inner
+            </nodegraph>
+            mine s:surfaceshader wear:float@u"#
+        ))
+    };
+    let standard = wrapper("gltf_pbr inner:surfaceshader roughness:float@$wear");
+    let shader = standard.describe().unwrap().surface.unwrap();
+    assert!(
+        shader.kind == "mine"
+            && shader.definitions.starts_with("<nodedef")
+            && shader.definitions.ends_with("</nodegraph>")
+    );
+    assert_eq!(middle(&standard.into())["roughness"], [0.5]);
+    assert_eq!(Graph::from(wrapper("surface inner:surfaceshader")).maps(), ["wear"]);
+}
+
+#[test]
+fn it_tiles_where_its_values_repeat() {
+    let cases = [
+        ("tiledimage n:float file:filename=quad.png uvtiling:vector2=3,2 uvoffset:vector2=0.1,0.7", Tiling::Both),
+        ("tiledimage n:float file:filename=quad.png uvtiling:vector2=2.5,2", Tiling::V),
+        ("image n:float file:filename=quad.png vaddressmode:string=clamp", Tiling::U),
+        ("checkerboard c:color3\nextract n:float in:color3@c", Tiling::Both),
+        ("noise2d n:float", Tiling::None),
+    ];
+    for (nodes, expected) in cases {
+        let graph = Graph::from(material(&format!("{nodes}\ngltf_pbr s:surfaceshader roughness:float@n")));
+        assert_eq!(graph.declaration().tiling, expected, "{nodes}");
+    }
+}
+
+#[test]
+fn without_a_material_the_outputs_are_the_maps() {
+    let lines =
+        "noise2d n:color3\noutput a_b:color3@n\n<nodegraph name='a'>\nconstant c:float\noutput B:float@c\n</nodegraph>";
+    assert_eq!(Graph::from(document(lines).bakes().unwrap().remove(0)).maps(), ["a_b", "a_B_output"]);
+}
