@@ -14,7 +14,7 @@ const DEEPEST_NODEDEF: usize = 200;
 
 /// The inputs that choose among a few words, and those words.
 const CHOICES: [(&[&str], &[&str]); 2] = [
-    (&["uaddressmode", "vaddressmode"], &["periodic", "clamp", "mirror", "constant"]),
+    (&["uaddressmode", "vaddressmode"], &["periodic", "clamp", "mirror", "constant", "black"]),
     (&["wrapS", "wrapT"], &["periodic", "clamp", "mirror", "black", "constant", "repeat", "useMetadata"]),
 ];
 

@@ -101,6 +101,12 @@ pub fn assert_near(found: &[f32], expected: &[f32], tolerance: f32) {
     assert!(error <= tolerance, "off by {error}: {found:?} is not {expected:?}");
 }
 
+/// Holds the node `n` to its value.
+#[track_caller]
+pub fn assert_value(lines: &str, expected: &[f32]) {
+    assert_near(&value(&document(lines), "n"), expected, 1e-5);
+}
+
 /// The file, the line and the reason.
 pub fn told(error: &GraphError) -> String {
     let place = error.place().unwrap_or_else(|| panic!("{error} has no place"));
