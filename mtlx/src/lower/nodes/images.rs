@@ -87,8 +87,9 @@ impl<'c, 'b> Read<'c, 'b> {
         let stored = match &image.picture {
             Some(picture) => {
                 let is_closest = call.has("filtertype") && call.word("filtertype") == "closest";
+                // The `black` of USD is clear as well.
                 let beyond = || {
-                    if call.kind() == "UsdUVTexture" { [0.0, 0.0, 0.0, 1.0].to_vector(call.pass()) } else { default() }
+                    if call.kind() == "UsdUVTexture" { 0.0.to_vector(call.pass()) } else { default() }
                 };
                 let border = address.contains(&Address::Constant).then(beyond);
                 sample(&Sampler { call, picture, at: image.at, address, is_closest, border })
