@@ -23,7 +23,12 @@ def is_wanted(nodedef: Any) -> bool:
     kind, source = nodedef.getNodeString(), Path(nodedef.getSourceUri()).name
     if kind in REFUSED or nodedef.getType() in UNBAKED or (kind == "mix" and nodedef.getType().endswith("shader")):
         return False
-    return kind in SHADERS or source in {"stdlib_defs.mtlx", "cmlib_defs.mtlx", "gltf_pbr.mtlx", "usd_preview_surface.mtlx"}
+    return kind in SHADERS or source in {
+        "stdlib_defs.mtlx",
+        "cmlib_defs.mtlx",
+        "gltf_pbr.mtlx",
+        "usd_preview_surface.mtlx",
+    }
 
 
 def has_default(ours: dict[str, Any], theirs: Any) -> bool:

@@ -56,7 +56,7 @@ impl Index {
     fn candidates(&self, node: Element<'_>) -> impl Iterator<Item = Nodedef<'_>> {
         let own = self.by_kind.get(&node.qualified(node.tag())).or_else(|| self.by_kind.get(node.tag()));
         let own = own.into_iter().flatten().take(MOST_OVERLOADS).map(|&at| Nodedef::Own(&self.definitions[at]));
-        own.chain(signatures_of(node.tag()).map(|signature| Nodedef::Standard(signature)))
+        own.chain(signatures_of(node.tag()).map(Nodedef::Standard))
     }
 
     /// Why a node has no nodedef.
