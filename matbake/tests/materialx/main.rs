@@ -1,5 +1,7 @@
 //! Real MaterialX documents against the pictures of the official baker, on every backend.
 
+#![cfg(test)]
+
 mod examples;
 
 use std::io::Write;

@@ -1,5 +1,7 @@
 //! MaterialX documents: their rules, the values of their nodes, their channels, and what is refused.
 
+#![cfg(test)]
+
 mod blur;
 mod channels;
 mod documents;
