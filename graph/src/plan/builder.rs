@@ -6,9 +6,10 @@ use matbake_ir::Size;
 use matbake_ir::expr::{BuildError, Builder, Expr, Prim, Term};
 use rustc_hash::FxHashMap;
 
+use super::pruning::needed_planes;
 use super::{
     Address, CHECKS, Check, Coordinates, Filter, ImagePlane, Iteration, OpenIteration, PLANE_SOURCES, Plan, PlanePlan,
-    RegionFill, Relief, Request, Source, Splat, Tiling, visit_sampled,
+    RegionFill, Relief, Request, Source, Splat, Tiling,
 };
 
 /// What a pass over a plane costs at the least, in ops.
@@ -266,7 +267,7 @@ impl<'b> PlanBuilder<'b> {
         let (ports, terms): (Vec<String>, Vec<Term<'_>>) = std::mem::take(&mut self.roots).into_iter().unzip();
         let mut expr = self.builder.finish(&terms)?;
         self.error.take().map_or(Ok(()), Err)?;
-        let planes = self.needed_planes(&mut expr)?;
+        let planes = needed_planes(self.planes, &mut expr, &mut self.relief)?;
         Ok(Plan {
             size: self.size,
             tiling: self.declared_tiling,
@@ -318,35 +319,5 @@ impl<'b> PlanBuilder<'b> {
         let mut held: Vec<_> = self.holding.iter().map(|((terms, ..), &plane)| (plane, terms)).collect();
         held.sort_by_key(|&(plane, _)| plane);
         held.into_iter().flat_map(|(_, terms)| terms).copied().collect()
-    }
-
-    /// The planes that the expression and the relief need, renumbered in all three.
-    fn needed_planes(&mut self, expr: &mut Expr) -> Result<Vec<PlanePlan>, BuildError> {
-        let (mut needed, mut is_sound) = (vec![false; self.planes.len()], true);
-        // A sample that was not made by this builder may name any plane.
-        let mut mark = |earlier: &mut [bool], plane: usize| match earlier.get_mut(plane) {
-            Some(is_needed) => *is_needed = true,
-            None => is_sound = false,
-        };
-        visit_sampled(expr, &mut |plane| mark(&mut needed, *plane));
-        self.relief.iter().for_each(|relief| mark(&mut needed, relief.plane));
-        for (position, plan) in self.planes.iter_mut().enumerate().rev() {
-            if needed[position] {
-                plan.source.visit_planes(&mut |plane| mark(&mut needed[..position], *plane));
-            }
-        }
-        if !is_sound {
-            return Err(BuildError::IllFormed("a plane is read before it is made".into()));
-        }
-
-        let moved: Vec<usize> =
-            needed.iter().scan(0, |next, &kept| Some(std::mem::replace(next, *next + usize::from(kept)))).collect();
-        let renumber = &mut |plane: &mut usize| *plane = moved[*plane];
-        let mut plans: Vec<PlanePlan> =
-            self.planes.drain(..).zip(needed).filter_map(|(plan, kept)| kept.then_some(plan)).collect();
-        plans.iter_mut().for_each(|plan| plan.source.visit_planes(renumber));
-        visit_sampled(expr, renumber);
-        self.relief.iter_mut().for_each(|relief| renumber(&mut relief.plane));
-        Ok(plans)
     }
 }

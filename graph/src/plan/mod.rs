@@ -15,6 +15,7 @@ mod iteration;
 mod layers;
 mod packing;
 mod picture;
+mod pruning;
 mod regions;
 mod request;
 mod stored;
@@ -132,33 +133,4 @@ pub enum Source {
     Previous(u32),
     /// One texel, which holds the number of the round. It names the position of the iteration's [`Previous`](Self::Previous).
     Round(usize),
-}
-
-impl Source {
-    /// Calls `visit` with the position of each plane that it names, to be read or changed.
-    fn visit_planes(&mut self, visit: &mut impl FnMut(&mut usize)) {
-        match self {
-            Self::Expr(expr) => visit_sampled(expr, visit),
-            Self::Strands(splat) => splat.scatter.visit_planes(visit),
-            Self::Regions(plane, _) | Self::Round(plane) => visit(plane),
-            Self::Image(_) | Self::Stored(_) | Self::Previous(_) => {}
-            Self::Iterated(Iteration { first, previous, next, .. }) => {
-                [first, previous, next].into_iter().for_each(visit)
-            }
-            Self::Filter(input, filter) => {
-                visit(input);
-                if let Filter::Slope { guide, .. } = filter {
-                    visit(guide);
-                }
-            }
-        }
-    }
-}
-
-fn visit_sampled(expr: &mut Expr, visit: &mut impl FnMut(&mut usize)) {
-    for id in expr.planes_mut() {
-        let (mut position, lane) = PlanePlan::of_lane_id(*id);
-        visit(&mut position);
-        *id = PlanePlan::lane_id(position, lane);
-    }
 }

@@ -1,18 +1,20 @@
 //! Runs the stages of a schedule, on one backend after another until one finishes.
 
+mod host_steps;
+mod memory;
+
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use matbake_graph::plan::RegionFill;
 use matbake_ir::{BackendError, Executable, Sink, Verified};
 use rustc_hash::FxHashMap;
 use web_time::Instant;
 
+use self::host_steps::loading;
 use super::Runtime;
 use super::backends::{Backend, Candidate, widest_generator};
 use super::cache::BakeCache;
-use super::iteration::{CompiledIteration, RoundContext, RoundError};
-use super::loading::Loading;
+use super::iteration::CompiledIteration;
 use super::plane::Plane;
 use super::progress::{Progress, ProgressMeter};
 use super::report::Report;
@@ -20,15 +22,11 @@ use super::reuse::kernels::Compiler;
 use super::reuse::values::{self, NewValues};
 use super::spot_check::SpotCheck;
 use super::stage_sink::{Consumers, Delivered, StageSink};
-use super::whole_outputs::WholeOutputs;
 use crate::error::{BakeError, shortage};
-use crate::host::Workers;
-use crate::maps::inspection::Edges;
 use crate::maps::postprocess::PostProcessor;
 use crate::maps::sink::MapSink;
 use crate::planning::schedule::{Goal, Output, Schedule, Stage, Work};
 use crate::planning::workload::Workload;
-use crate::{regions, strands};
 
 /// What a run works with.
 #[derive(Clone, Copy)]
@@ -112,20 +110,6 @@ pub(crate) fn run(
         }
     }
     Err(BakeError::Internal("there was no backend to try".into()))
-}
-
-fn result_bytes(workload: &Workload, stage: &Stage) -> u64 {
-    stage.results.iter().map(|&position| workload.plane_graph[position].bytes()).sum()
-}
-
-/// The flood fills that a stage on the host draws. There are none if it draws strands.
-fn fills(workload: &Workload, stage: &Stage) -> Vec<RegionFill> {
-    stage.results.iter().filter_map(|&position| workload.plane_graph[position].fill()).collect()
-}
-
-/// What the stage does, if it fills the planes of images.
-fn loading<'a>(workload: &'a Workload, stage: &Stage) -> Option<Loading<'a>> {
-    Loading::new(stage.results.iter().filter_map(|&position| workload.plane_graph[position].texels()))
 }
 
 fn failure(backend: &Candidate, error: BackendError) -> BakeError {
@@ -277,48 +261,6 @@ impl<'a> Executor<'a> {
         Ok(Ready::Program(executable, program, outputs))
     }
 
-    fn peak_memory(&self, stages: &[Stage], ready: &[Ready<'_>]) -> u64 {
-        let RunContext { runtime, workload, maps_memory, .. } = self.context;
-        let resident = |ready: &Ready<'_>| match ready {
-            Ready::Program(code, ..) => code.resident_memory(),
-            Ready::Iteration(iteration) => iteration.resident_memory(),
-            Ready::Host => 0,
-        };
-        let mut held =
-            self.held.planes.values().map(Plane::bytes).sum::<u64>() + ready.iter().map(resident).sum::<u64>();
-        let mut peak = held;
-        for (stage, ready) in stages.iter().zip(ready) {
-            held -= resident(ready);
-            let working = match ready {
-                Ready::Host if let Some(loading) = loading(workload, stage) => {
-                    held += loading.pixel_bytes();
-                    loading.working_memory(runtime.threads.count())
-                }
-                Ready::Iteration(iteration) => iteration.peak_memory(runtime.threads.count()),
-                Ready::Host => {
-                    let layer = &workload.plane_graph[stage.results[0]];
-                    let scratch = match layer.splat() {
-                        Some(splat) => strands::memory(&splat.scatter, layer.size, runtime.threads.count()),
-                        None => regions::memory(&fills(workload, stage), layer.size),
-                    };
-                    result_bytes(workload, stage) + scratch
-                }
-                Ready::Program(executable, program, outputs) => {
-                    let kept = program.outputs().iter().zip(*outputs).filter(|&(_, &output)| self.to.keeps(output));
-                    let has_signature = outputs.iter().any(|output| matches!(output, Output::Signature));
-                    executable.peak_memory(runtime.threads.count())
-                        + if has_signature { Edges::memory(workload.size) } else { 0 }
-                        + kept.map(|(info, _)| 4 * info.size.texels() as u64).sum::<u64>()
-                }
-            };
-            peak = peak.max(held + working);
-            held += result_bytes(workload, stage);
-            held -= stage.releases.iter().map(|&position| workload.plane_graph[position].bytes()).sum::<u64>();
-        }
-        let copies = self.context.maps.map_or(0, |maps| maps.copy_memory());
-        maps_memory + copies + peak + self.to.maps.map_or(0, |postprocess| postprocess.memory(runtime.threads.count()))
-    }
-
     fn run_program(
         &mut self,
         stage: &Stage,
@@ -358,64 +300,6 @@ impl<'a> Executor<'a> {
             }
             Err(error) => Err(BakeError::Internal(format!("the {name} backend could not be checked: {error}"))),
         }
-    }
-
-    /// Only the first round is spot-checked.
-    fn iterate(
-        &mut self,
-        stage: &Stage,
-        iteration: &CompiledIteration<'_>,
-        backend: &Candidate,
-        is_checked: bool,
-    ) -> Result<(), BakeError> {
-        let (meter, parallelism, start) = (self.to.meter, self.context.runtime.threads.parallelism(), Instant::now());
-        let run_program =
-            |code: &dyn Executable, program: &Verified, inputs: &[&[u32]], sink: &WholeOutputs<'_>, is_first| {
-                if !(is_checked && is_first) {
-                    return code.run(inputs, sink, parallelism);
-                }
-                let spot_check = SpotCheck::new(program, sink);
-                code.run(inputs, &spot_check, parallelism)?;
-                self.spot_check(inputs, program, &spot_check).map_err(|error| BackendError::Failed(error.to_string()))
-            };
-        let context = RoundContext { meter, stage: self.next, parallelism, run_program: &run_program };
-        let picture = iteration.run(&self.held.planes, context).map_err(|error| match error {
-            RoundError::Backend(error) => failure(backend, error),
-            RoundError::Check(error) => error.into(),
-        });
-        self.report.timings.run += start.elapsed();
-        self.hold_plane(stage.results[0], picture?);
-        // It may have ended early.
-        meter.advance(self.next, 0, u64::MAX);
-        if meter.is_cancelled() { Err(BakeError::Cancelled) } else { Ok(()) }
-    }
-
-    fn load(&mut self, stage: &Stage, loading: &Loading<'_>) -> Result<(), BakeError> {
-        let (meter, number, start) = (self.to.meter, self.next, Instant::now());
-        let loaded = loading.run(self.context.runtime.threads.parallelism(), &|| meter.should_stop(number));
-        self.report.timings.run += start.elapsed();
-        stage.results.iter().zip(loaded?).for_each(|(&position, texels)| self.hold(position, vec![texels]));
-        meter.advance(number, 0, 1);
-        if meter.is_cancelled() { Err(BakeError::Cancelled) } else { Ok(()) }
-    }
-
-    fn draw(&mut self, stage: &Stage) -> Result<(), BakeError> {
-        let (RunContext { runtime, workload, .. }, meter, number) = (self.context, self.to.meter, self.next);
-        let should_stop = || meter.should_stop(number);
-        let (layer, start) = (&workload.plane_graph[stage.results[0]], Instant::now());
-        let splats: Vec<_> =
-            stage.results.iter().filter_map(|&position| workload.plane_graph[position].splat()).collect();
-        let reads: Vec<Vec<&[u32]>> = layer.reads.iter().map(|read| self.held.planes[read].bits().collect()).collect();
-        let host = Workers { parallelism: runtime.threads.parallelism(), should_stop: &should_stop };
-        let drawn = if splats.is_empty() {
-            regions::fill(&fills(workload, stage), reads[0][0], layer.size, layer.tiling.axes(), host)
-        } else {
-            strands::draw(&splats, layer.size, layer.tiling, |place, lane| reads[place][lane], host)
-        };
-        self.report.timings.run += start.elapsed();
-        stage.results.iter().zip(drawn?).for_each(|(&position, lanes)| self.hold(position, lanes));
-        meter.advance(number, 0, 1);
-        if meter.is_cancelled() { Err(BakeError::Cancelled) } else { Ok(()) }
     }
 
     fn collect(&mut self, stage: &Stage, outputs: impl Iterator<Item = Delivered>) -> Result<(), BakeError> {
