@@ -4,6 +4,7 @@
 //! every bit. Values are typed handles with the usual operators.
 
 mod branches;
+mod error;
 mod handles;
 mod invariants;
 mod loops;
@@ -19,6 +20,7 @@ use std::cell::RefCell;
 use rustc_hash::FxHashMap;
 
 pub(crate) use branches::conditional_steps;
+pub use error::BuildError;
 pub use handles::{Float, Int, Mask, Operand, Scalar};
 pub use loops::OpenLoop;
 pub use routine::Routine;

@@ -5,7 +5,7 @@ use std::hash::{Hash, Hasher};
 use rustc_hash::FxHashMap;
 
 use super::replay::{Loops, Replay};
-use super::{Float, PassBuilder};
+use super::{BuildError, Float, PassBuilder};
 use crate::{Bounds, Input, Inst, Op, PlaneId, Program, Range, Size, Step, Target, Type, Verified, domain};
 
 /// What a builder reads its arguments from, until the routine is finished.
@@ -113,7 +113,7 @@ impl PassBuilder {
     }
 
     /// The routine that computes `results`, and nothing else. The builder can go on, to write other routines.
-    pub fn routine(&self, results: &[Float<'_>]) -> Result<Routine, crate::expr::BuildError> {
+    pub fn routine(&self, results: &[Float<'_>]) -> Result<Routine, BuildError> {
         let state = self.0.borrow();
         let mut pass = state.pass.clone();
         let stores = results.iter().enumerate();
@@ -146,7 +146,7 @@ impl PassBuilder {
         program.inputs = sizes.map(|size| Input { size, ty: Type::F32 }).collect();
         program.passes.push(pass);
         program.renumber_planes(|plane| places.get(&plane).copied().unwrap_or(PlaneId(planes.len() as u32)));
-        Routine::new(program, planes).map_err(crate::expr::BuildError::IllFormed)
+        Routine::new(program, planes).map_err(BuildError::IllFormed)
     }
 
     /// Writes a routine into this pass, and gives its results. An argument that is not given is 0.

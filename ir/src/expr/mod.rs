@@ -30,6 +30,7 @@ pub use builder::Builder;
 pub use prim::{Prim, Shape};
 pub use term::{IntoTerm, Term};
 
+pub use crate::build::BuildError;
 use crate::build::Routine;
 use crate::{PlaneId, RoutineId, Table, TableId, Value};
 
@@ -167,19 +168,4 @@ impl Node {
     pub fn args(&self) -> &[Value] {
         &self.args[..self.prim.arity()]
     }
-}
-
-/// Why an expression could not be built.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum BuildError {
-    /// It takes more ops than the limit allows.
-    #[error("it expands to more than {limit} ops")]
-    TooManyOps {
-        /// The limit.
-        limit: usize,
-    },
-    /// An op was given operands or settings that it cannot take.
-    #[error("{0}")]
-    IllFormed(String),
 }

@@ -4,7 +4,7 @@ mod carries;
 mod float;
 mod int;
 
-pub(crate) use self::carries::narrow_carries;
+pub(crate) use self::carries::of_carry;
 use self::float::Floats;
 use self::int::Ints;
 use crate::domain::{self, GREATEST_I32, LEAST_I32};

@@ -1,5 +1,6 @@
 //! The verifier: checks ids, types and loop structure, and runs the range and dependence analyses.
 
+mod carries;
 mod loops;
 
 use std::sync::Arc;
@@ -155,7 +156,7 @@ impl Verifier<'_> {
         if let Some(counter) = nest.unclosed() {
             return Err(at(format!(", {counter}"))("the loop needs a carry, and a next for each carry".into()));
         }
-        range::narrow_carries(&mut kernel);
+        carries::narrow_carries(&mut kernel);
         for store in &pass.stores {
             let stored = nest.check_visible(store.value).and_then(|()| self.store(number, &kernel, store));
             stored.map_err(at(format!(", `{store}`")))?;
