@@ -1,5 +1,7 @@
 //! Material graphs, baked through the public API.
 
+#![cfg(test)]
+
 mod agreement;
 mod cache;
 mod clear_texels;
