@@ -118,10 +118,21 @@ fn a_blur_is_taps_and_gives_the_same_on_every_backend() {
 
 #[test]
 fn constant_equal_and_copied_lanes_take_no_room() {
-    let nodes = [("a", shader(ROUGH.0, ROUGH.1, &[])), ("b", buffer(3)), ("out", buffer(3))];
+    let nodes = [("a", shader("rgba", "vec4(vec3(rand($uv)), 0.5)", &[])), ("b", buffer(3)), ("out", buffer(3))];
     let plan =
         read(&graph(&nodes, "a>b b>out")).lower(&Request::new(Size::new(8, 8), 0, 100_000).of_node("out")).unwrap();
     assert_eq!(Vec::from_iter(plan.planes.iter().map(|plane| plane.lanes)), [1]);
+}
+
+#[test]
+fn a_colour_that_is_read_as_a_grey_is_one_plane() {
+    for (source, planes) in
+        [("vec4($uv, $uv.x*4.0, 1.0)", 1), ("vec4($uv, $uv.x*4.0, $uv.y*2.0)", 3), ("vec4($uv.xxx*2.0, 1.0)", 1)]
+    {
+        let document = buffered(("rgba", source), buffer(2), ("f", "$in($uv.xx)"));
+        assert_eq!(row(&document, 4), [0.25, 0.75, 1.25, 1.75]);
+        assert_eq!(program(&document, 4).matches("= load").count(), 2 * planes, "{source}");
+    }
 }
 
 /// An iterate buffer that starts as `first`, and whose loop is `next` of its input `in`.

@@ -55,6 +55,13 @@ fn what_would_never_end_is_refused() {
         });
         assert!(defined(doubling).contains("more than the limit of 200000 nodes and wires"));
 
+        let heavy = (0..12).fold(Definitions::new(), |definitions, at| {
+            let next = json!({"type": format!("t{}", at + 1)});
+            definitions.with_text(&format!("t{at}"), &graph(&[("a", next.clone()), ("b", next)], "").to_string())
+        });
+        let heavy = heavy.with_text("t12", &built_in("reroute", json!({"p": "x".repeat(1 << 20)})).to_string());
+        assert!(defined(heavy).contains("more than the limit of 256 MiB"));
+
         let circle = json!({"widgets": [{"name": "k", "type": "linked_control", "linked_widgets": [{"node": "out", "widget": "k"}]}]});
         let cases = [
             (circle, "do they control each other?"),

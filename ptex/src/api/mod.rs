@@ -19,6 +19,9 @@ use crate::lower::{Images, Output, lower};
 use crate::network::{Feed, Kind, Loaded, Network, Node, NodeId, Port, load};
 use crate::read::{Definitions, Source, json};
 
+/// The nodes of a subgraph that has a longer name are not listed, since each of their ids would repeat it.
+const LONGEST_LISTED: usize = 200;
+
 /// A Material Maker graph, with the definitions of its nodes. Cloning it is cheap.
 ///
 /// Reading it checks only its form. What is wrong with a node, such as its GLSL or a missing image, is an error when a
@@ -43,15 +46,18 @@ impl Ptex {
         Ok(Self::new(network, Arc::new(loaded), files.clone()))
     }
 
-    fn new(network: Network, loaded: Arc<Loaded>, files: Files) -> Self {
+    fn new(mut network: Network, loaded: Arc<Loaded>, files: Files) -> Self {
+        network.follow_all();
         let nodes = || network.nodes.iter().enumerate();
         let images = nodes().filter(|(_, node)| matches!(node.kind, Kind::Image));
         let images = images.map(|(id, node)| (id, open_image(node, &files))).collect();
-        let is_in_definition = |node: &Node| {
+        let is_hidden = |node: &Node| {
             let mut around = std::iter::successors(node.parent, |&graph| network.nodes[graph].parent);
-            around.any(|graph| network.nodes[graph].defined_as.is_some())
+            around.any(|graph| {
+                network.nodes[graph].defined_as.is_some() || network.nodes[graph].name.len() > LONGEST_LISTED
+            })
         };
-        let written = nodes().filter(|(_, node)| node.parent.is_some() && !is_in_definition(node));
+        let written = nodes().filter(|(_, node)| node.parent.is_some() && !is_hidden(node));
         let listed = written.filter_map(|(id, node)| Some((network.id(id), kind_of(node)?))).collect();
         Self(Arc::new(Shared { material: Material::of(&network), network, loaded, files, images, listed }))
     }

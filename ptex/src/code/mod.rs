@@ -39,9 +39,9 @@ pub(crate) struct Code<'n> {
     functions: FxHashMap<Port, Result<Function, GraphError>>,
     instances: FxHashMap<NodeId, Result<Rc<ports::Instance>, GraphError>>,
     globals: FxHashMap<Arc<str>, usize>,
-    /// The external of each parameter that has one, and of each picture.
+    /// The external of each parameter that has one, and of each picture, or of its mean.
     parameters: FxHashMap<(NodeId, usize), usize>,
-    pictures: FxHashMap<Port, usize>,
+    pictures: FxHashMap<(Port, bool), usize>,
     types: FxHashMap<Port, PortType>,
     /// The bytes that expansion has gone over.
     work: usize,
@@ -72,6 +72,8 @@ pub(crate) enum External {
     Array(usize, Vec<f32>),
     /// The output of a buffer or an image. It is a sampler, and also a function that reads it as its node says.
     Picture(Port),
+    /// The same function, which gives the mean of red, green and blue.
+    Mean(Port),
     /// The round that the iterate buffer of this output is in.
     Round(Port),
     /// A float that cannot be had, for the refusal of this number.

@@ -161,6 +161,11 @@ impl Code<'_> {
         };
         let given = self.type_of(port);
         let wanted = wanted.unwrap_or(given);
+        if (given, wanted.lanes, wanted.coordinate) == (PortType::RGBA, 1, 2)
+            && let Some(mean) = self.picture(port, true, needs)
+        {
+            return [origin.text(&format!("{mean}(vec2(")), arguments.point, origin.text("))")].concat();
+        }
         let converted = self.call(port, arguments, origin, needs).and_then(|call| {
             let [before, after] = conversion(given, wanted).ok_or_else(|| {
                 let source = printable(&self.network.id(port.node));
@@ -184,7 +189,7 @@ impl Code<'_> {
         needs: &mut Vec<Need>,
     ) -> Result<Text, GraphError> {
         let (network, Arguments { point, seed, controlled }) = (self.network, arguments);
-        if let Some(picture) = self.picture(port, needs) {
+        if let Some(picture) = self.picture(port, false, needs) {
             let tail = if self.type_of(port) == PortType::GREY { ")).r" } else { "))" };
             return Ok([origin.text(&format!("{picture}(vec2(")), point, origin.text(tail)].concat());
         }
@@ -205,16 +210,16 @@ impl Code<'_> {
         Ok([call, origin.text(fitted), point, origin.text("))")].concat())
     }
 
-    /// The name of the output of a buffer or an image.
-    pub(super) fn picture(&mut self, port: Port, needs: &mut Vec<Need>) -> Option<String> {
+    /// The name of the output of a buffer or an image, or of its mean.
+    pub(super) fn picture(&mut self, port: Port, is_mean: bool, needs: &mut Vec<Need>) -> Option<String> {
         let port = match self.network.nodes[port.node].kind {
             Kind::Buffer { .. } | Kind::Image => Port { index: 0, ..port },
             Kind::IterateBuffer => port,
             _ => return None,
         };
-        let external = *self.pictures.entry(port).or_insert(self.externals.len());
+        let external = *self.pictures.entry((port, is_mean)).or_insert(self.externals.len());
         if external == self.externals.len() {
-            self.add_external(External::Picture(port));
+            self.add_external(if is_mean { External::Mean(port) } else { External::Picture(port) });
         }
         needs.push(Need::Picture(port));
         Some(Self::name_of_external(external))

@@ -235,7 +235,7 @@ impl<'c, 'n> Expander<'c, 'n> {
 
     fn member(&mut self, feed: Feed, name: &str, member: &str, origin: Origin) -> Result<Text, GraphError> {
         let source = if let Feed::From(port) = feed { Some(port) } else { None };
-        let found = source.and_then(|port| Some((port, self.code.picture(port, &mut self.needs)?)));
+        let found = source.and_then(|port| Some((port, self.code.picture(port, false, &mut self.needs)?)));
         let is_loop = |node: NodeId| matches!(self.code.network.nodes[node].kind, Kind::IterateBuffer);
         let text = match (member, found) {
             ("texture", Some((_, picture))) => picture,

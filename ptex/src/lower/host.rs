@@ -8,7 +8,7 @@ use matbake_ir::build::{Float, Int, PassBuilder};
 use rustc_hash::FxHashMap;
 
 use super::planes::{Planes, refused};
-use super::sampling::{Filter, Point, Texture};
+use super::sampling::{Filter, Lane, Point, Texture, mean};
 use super::{Rendered, Round};
 use crate::code::{Code, External};
 use crate::network::{Kind, Network, Node, Port};
@@ -25,7 +25,9 @@ pub(super) struct Externals<'a, 'p, 'b> {
 
 impl<'p> Externals<'_, 'p, '_> {
     fn picture(&self, external: u32) -> Option<(&Node, &Rendered)> {
-        let External::Picture(port) = self.externals.get(external as usize)? else { return None };
+        let (External::Picture(port) | External::Mean(port)) = self.externals.get(external as usize)? else {
+            return None;
+        };
         Some((&self.network.nodes[port.node], self.pictures.get(port)?))
     }
 
@@ -98,6 +100,17 @@ impl<'p> Host<'p> for Externals<'_, 'p, '_> {
             (External::Picture(_), &[u, v], _) => {
                 let (node, picture) = self.picture(number as u32)?;
                 self.with_texture(picture, |texture| self.read(node, texture, [u, v])).into()
+            }
+            (External::Mean(_), &[u, v], _) => {
+                let (node, picture) = self.picture(number as u32)?;
+                let read = |texture: Texture| match texture.mean {
+                    Some(mean) => {
+                        let lanes = [mean, Lane::Constant(0), Lane::Constant(0), Lane::Constant(0)];
+                        self.read(node, Texture { lanes, mean: None, ..texture }, [u, v])
+                    }
+                    None => [mean(self.read(node, texture, [u, v])); 4],
+                };
+                vec![self.with_texture(picture, read)[0]]
             }
             _ => return None,
         }))

@@ -25,6 +25,9 @@ use crate::code::{Code, Function, PRELUDE};
 use crate::network::{Feed, Loaded, Network, NodeId, TOP};
 use crate::read::PortType;
 
+/// What each piece of a pass counts for against the limit of ops.
+const PIECE_OPS: usize = 4;
+
 /// The file of each image node, or why it has none.
 pub(crate) type Images = BTreeMap<NodeId, Result<File, String>>;
 
@@ -157,7 +160,11 @@ impl Lowering<'_, '_> {
             }
             Err(error) => Err(code.compiler_error(&error, piece_of)),
         };
-        let values = entries.iter().map(&mut call).collect::<Result<_, _>>()?;
+        let values = entries.iter().map(&mut call).collect::<Result<_, _>>();
+        // Passes that fold away or fail leave no routine, and there must be a limit to them too.
+        let work = if pass.ops() > options.max_ops { pass.ops() } else { pass.ops() / 8 + PIECE_OPS * pieces.len() };
+        host.planes.borrow().charge(work);
+        let values = values?;
         let unbounded = compiler.unfinished().map(|found| {
             let message = format!(
                 "this loop has no bound that can be proved, and had not ended after {} rounds",

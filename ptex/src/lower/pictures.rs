@@ -34,7 +34,7 @@ impl Format {
             _ if lane < self.lanes => Lane::Plane(PlanePlan::lane_id(plane, lane)),
             _ => Lane::Constant(f32::from(lane == 3).to_bits()),
         };
-        Texture { size, lanes: [0, 1, 2, 3].map(lane) }
+        Texture { size, lanes: [0, 1, 2, 3].map(lane), mean: None }
     }
 }
 
@@ -160,12 +160,12 @@ impl Lowering<'_, '_> {
         let size = size_in(round);
         if round < rounds {
             let open = self.planes.plan.open_iteration(plane, round + 1..=rounds);
-            self.planes.note(open.previous(), format.precision);
+            self.planes.note(open.previous(), lanes, format.precision);
             let before = (format.texture(open.previous(), size), Round::InPlane(PlanePlan::lane_id(open.round(), 0)));
             let (next, unchanged) = (self.round(format, before, size, loops), open.previous());
             let threshold = is_set("autostop").then_some(SETTLED);
             plane = self.planes.plan.close_iteration(open, *next.as_ref().unwrap_or(&unchanged), threshold);
-            self.planes.note(plane, format.precision);
+            self.planes.note(plane, lanes, format.precision);
             next?;
         }
         Ok((format.texture(plane, size), rounds))

@@ -7,7 +7,7 @@ use matbake_ir::expr::{BuildError, Builder, Term};
 use matbake_ir::{Op, PlaneId, Size};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::sampling::{Filter, Lane, Point, Texture, truncated_to_half};
+use super::sampling::{Filter, Lane, Point, Texture, mean, truncated_to_half};
 
 /// The planes from this id on do not exist. Each stands for a refusal.
 const FIRST_REFUSED: u32 = 1 << 31;
@@ -48,6 +48,11 @@ impl<'b> Planes<'b> {
         Self { builder, plan, halves: FxHashSet::default(), resampled: FxHashMap::default() }
     }
 
+    /// Counts work that no routine shows against the limit of ops.
+    pub fn charge(&self, ops: usize) {
+        self.builder.charge(ops);
+    }
+
     pub fn check(&self) -> Result<(), Failure> {
         self.builder.check().map_err(Failure::Build)
     }
@@ -78,17 +83,28 @@ impl<'b> Planes<'b> {
         precision: Precision,
     ) -> Result<usize, Failure> {
         let rounded = Vec::from_iter(values.iter().map(|&value| self.rounded(value, precision)));
-        let plane = match self.terms(pass, &rounded, unbounded)? {
+        let plane = self.add(pass, &rounded, unbounded)?;
+        self.note(plane, values.len(), precision);
+        Ok(plane)
+    }
+
+    fn add<'p>(
+        &mut self,
+        pass: &'p PassBuilder,
+        values: &[Float<'p>],
+        unbounded: Option<Unbounded<'p>>,
+    ) -> Result<usize, Failure> {
+        let plane = match self.terms(pass, values, unbounded)? {
             (terms, Some(check)) => self.plan.rasterise_checked(&terms, pass.size(), check),
             (terms, None) => self.plan.rasterise_lanes(&terms, pass.size()),
         };
-        self.note(plane, precision);
         self.check().map(|()| plane)
     }
 
-    pub fn note(&mut self, plane: usize, precision: Precision) {
+    /// Says what the first lanes of a plane have been rounded to.
+    pub fn note(&mut self, plane: usize, lanes: usize, precision: Precision) {
         if precision == Precision::Half {
-            self.halves.extend((0..PlanePlan::MAX_LANES).map(|lane| PlanePlan::lane_id(plane, lane)));
+            self.halves.extend((0..lanes).map(|lane| PlanePlan::lane_id(plane, lane)));
         }
     }
 
@@ -106,26 +122,36 @@ impl<'b> Planes<'b> {
         unbounded: Option<Unbounded<'p>>,
         precision: Precision,
     ) -> Result<Texture, Failure> {
-        let held = values.map(|value| {
-            let rounded = self.rounded(value, precision);
-            let inst = pass.definition(rounded.value());
+        let values = values.map(|value| self.rounded(value, precision));
+        let held = |value: Float<'p>| {
+            let inst = pass.definition(value.value());
             match inst.op() {
                 Op::Const(_, bits) => Some(Lane::Constant(bits)),
                 Op::Tap(plane) if inst.args() == [pass.int(0).value(); 2] => Some(Lane::Plane(plane)),
                 _ => None,
             }
-        });
-        let mut stored: Vec<Float<'p>> = Vec::new();
-        let places = [0, 1, 2, 3].map(|lane| {
-            let known = stored.iter().position(|other| other.value() == values[lane].value());
-            known.unwrap_or_else(|| {
-                stored.extend(held[lane].is_none().then_some(values[lane]));
-                stored.len().saturating_sub(1)
-            })
-        });
-        let plane = if stored.is_empty() { 0 } else { self.rasterise(pass, &stored, unbounded, precision)? };
-        let lanes = [0, 1, 2, 3].map(|lane| held[lane].unwrap_or(Lane::Plane(PlanePlan::lane_id(plane, places[lane]))));
-        Ok(Texture { size: pass.size(), lanes })
+        };
+        let place =
+            |stored: &[Float<'p>], value: Float<'p>| stored.iter().position(|other| other.value() == value.value());
+        let mut stored = Vec::new();
+        for value in values {
+            stored.extend((held(value).is_none() && place(&stored, value).is_none()).then_some(value));
+        }
+        let rounded = stored.len();
+        // Three equal halves add exactly. Any other mean takes a spare lane, which a bake drops if nothing reads it.
+        let is_grey = precision == Precision::Half && values[1..3].iter().all(|lane| lane.value() == values[0].value());
+        let mean = if is_grey { values[0] } else { mean(values) };
+        if !is_grey && values[1].constant().is_none() && (1..PlanePlan::MAX_LANES).contains(&rounded) {
+            stored.push(mean);
+        }
+        let plane = if stored.is_empty() { 0 } else { self.add(pass, &stored, unbounded)? };
+        self.note(plane, rounded, precision);
+        let lane = |value| held(value).or_else(|| Some(Lane::Plane(PlanePlan::lane_id(plane, place(&stored, value)?))));
+        Ok(Texture {
+            size: pass.size(),
+            lanes: values.map(|value| lane(value).unwrap_or(Lane::Constant(0))),
+            mean: lane(mean),
+        })
     }
 
     pub fn has_resampled(&self, texture: Texture, size: Size, filter: Filter) -> bool {

@@ -22,6 +22,8 @@ pub(super) enum Lane {
 pub(super) struct Texture {
     pub size: Size,
     pub lanes: [Lane; 4],
+    /// The mean of red, green and blue, if a lane holds it. A normal map or a warp reads only that.
+    pub mean: Option<Lane>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -159,6 +161,10 @@ fn is_uniform(pass: &PassBuilder, value: Value, budget: &mut usize) -> bool {
         }
         _ => false,
     }
+}
+
+pub(super) fn mean<'b>([r, g, b, _]: [Float<'b>; 4]) -> Float<'b> {
+    (r + g + b) / 3.0
 }
 
 /// The half float next to `x` on the side of 0.

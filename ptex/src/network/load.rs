@@ -16,6 +16,8 @@ use crate::read::{Definitions, Model, Source, json};
 const MAX_ITEMS: usize = 200_000;
 /// How deep subgraphs and definitions may nest.
 const MAX_DEPTH: usize = 64;
+/// The most bytes of names, values and widgets, counted in the same way.
+const MAX_MIB: usize = 256;
 const MAX_GENERIC_SIZE: usize = 256;
 
 /// The keys of a node that are not parameters, in files so old that those are keys too.
@@ -42,6 +44,7 @@ struct Loader<'d> {
     /// Those of a subgraph come before those around it.
     wires: Vec<Wire>,
     items: usize,
+    bytes: usize,
     loaded: Loaded,
 }
 
@@ -59,9 +62,8 @@ pub(crate) fn load(source: &Arc<Source>, definitions: &Definitions) -> Result<(N
         let error = GraphError::new("document", "a .ptex file holds a graph, with `nodes` and `connections`");
         return Err(error.of_kind(GraphErrorKind::Form));
     }
-    let (found, models, wires, items, loaded) = Default::default();
-    let mut loader =
-        Loader { definitions, found, models, network: Network { nodes: Vec::new() }, wires, items, loaded };
+    let (found, models, wires, items, bytes, loaded) = Default::default();
+    let mut loader = Loader { definitions, found, models, network: Network::default(), wires, items, bytes, loaded };
     loader.node(Written { source, json: &source.json, path: "" }, None, 0)?;
     loader.network.push_all()?;
     wires::connect(&mut loader.network, &loader.wires)?;
@@ -106,6 +108,11 @@ impl Loader<'_> {
 
     fn count(&mut self, node: NodeId, items: usize) -> Result<(), GraphError> {
         self.items += items;
+        if self.bytes > MAX_MIB << 20 {
+            return Err(self
+                .network
+                .error(node, format!("the graph's values take more than the limit of {MAX_MIB} MiB")));
+        }
         if self.items <= MAX_ITEMS {
             return Ok(());
         }
@@ -125,6 +132,7 @@ impl Loader<'_> {
             return Err(self.network.error(id, reason));
         }
         let json = written.json;
+        self.bytes += written.path.len() + json::bytes(&json["name"]) + json::bytes(&json["widgets"]);
         let size = size.or_else(|| json.get("generic_size").and_then(json::as_index));
         let renamed = renamed(json).filter(|_| !written.path.is_empty());
         let kind = if renamed.is_some() { None } else { self.kind(id, written, size.unwrap_or(1), depth)? };
@@ -141,6 +149,7 @@ impl Loader<'_> {
         let (holder, is_old) = json.get("parameters").map_or((json, true), |parameters| (parameters, false));
         for (name, value) in holder.as_object().into_iter().flatten() {
             if !(is_old && NOT_PARAMETERS.contains(&&**name)) {
+                self.bytes += name.len() + json::bytes(value);
                 self.network.store(id, name, value);
             }
         }

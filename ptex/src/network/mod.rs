@@ -32,10 +32,12 @@ pub(crate) struct Port {
     pub index: usize,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Network {
     /// In the file's order, with each graph before its children.
     pub nodes: Vec<Node>,
+    /// What the outputs that only hand on an input give.
+    followed: FxHashMap<Port, Feed>,
 }
 
 #[derive(Clone, Debug)]

@@ -9,8 +9,11 @@ use serde_json::Value;
 use super::{Kind, Network, NodeId};
 use crate::read::json;
 
-/// The most values that remotes may set in one go. Only remotes that control each other in a circle come near it.
-const MAX_PUSHES: usize = 1_000_000;
+/// The most that remotes may copy in one go. Only remotes that control each other in a circle come near it.
+const MAX_COPIED_MIB: usize = 64;
+
+/// A node, the name of one of its parameters, and a value for that.
+type Setting = (NodeId, String, Value);
 
 /// One control of a remote.
 #[derive(Debug)]
@@ -92,49 +95,53 @@ impl Network {
 
     /// Has every remote pass on all its values.
     pub(super) fn push_all(&mut self) -> Result<(), GraphError> {
-        let mut pushes = 0;
+        let mut copied = 0;
         for remote in 0..self.nodes.len() {
             for at in 0..self.widgets(remote).len() {
-                let controlled = self.controlled(remote, &self.widgets(remote)[at]);
-                self.cascade(controlled, &mut pushes)?;
+                let controlled = self.controlled(remote, &self.widgets(remote)[at], &mut copied)?;
+                self.cascade(controlled, &mut copied)?;
             }
         }
         Ok(())
     }
 
     /// Makes the settings, from the last, each with all that follows from it.
-    fn cascade(&mut self, mut pending: Vec<(NodeId, String, Value)>, pushes: &mut usize) -> Result<(), GraphError> {
+    fn cascade(&mut self, mut pending: Vec<Setting>, copied: &mut usize) -> Result<(), GraphError> {
         while let Some((node, name, value)) = pending.pop() {
             let keeper = self.keeper(node);
             self.nodes[keeper].values.insert(name.clone(), value);
-            let widget = self.widgets(keeper).iter().find(|widget| widget.name == name);
-            let controlled = widget.map(|widget| self.controlled(keeper, widget)).unwrap_or_default();
-            *pushes += controlled.len() + self.widgets(keeper).len() / 16;
-            if *pushes > MAX_PUSHES {
-                let reason =
-                    format!("remotes set more than the limit of {MAX_PUSHES} values; do they control each other?");
-                return Err(self.error(keeper, reason));
+            *copied += self.widgets(keeper).len();
+            if let Some(widget) = self.widgets(keeper).iter().find(|widget| widget.name == name) {
+                pending.extend(self.controlled(keeper, widget, copied)?);
             }
-            pending.extend(controlled);
         }
         Ok(())
     }
 
-    /// What a widget sets, with the first setting last.
-    fn controlled(&self, remote: NodeId, widget: &Widget) -> Vec<(NodeId, String, Value)> {
+    /// What a widget sets, with the first setting last. It adds the bytes that it copies.
+    fn controlled(&self, remote: NodeId, widget: &Widget, copied: &mut usize) -> Result<Vec<Setting>, GraphError> {
         let zero = Value::from(0);
         let value = self.nodes[remote].value(&widget.name).unwrap_or(&zero);
-        let setting = |target: &Target, value: &Value| {
-            Some((self.sibling(remote, &target.node)?, target.parameter.clone(), value.clone()))
-        };
-        match &widget.control {
-            Control::Linked(targets) => targets.iter().rev().filter_map(|target| setting(target, value)).collect(),
+        let targets: Vec<(&Target, &Value)> = match &widget.control {
+            Control::Linked(targets) => targets.iter().map(|target| (target, value)).collect(),
             Control::Configurations(all) => {
-                let settings = json::as_index(value).and_then(|at| all.get(at)).map_or(&[][..], |chosen| &chosen.1);
-                settings.iter().rev().filter_map(|(target, value)| setting(target, value)).collect()
+                let chosen = json::as_index(value).and_then(|at| all.get(at));
+                chosen.iter().flat_map(|chosen| &chosen.1).map(|(target, value)| (target, value)).collect()
             }
             Control::Named => Vec::new(),
+        };
+        let mut settings = Vec::new();
+        for (target, value) in targets.into_iter().rev() {
+            *copied += size_of::<Setting>() + target.node.len() + target.parameter.len() + json::bytes(value);
+            if *copied > MAX_COPIED_MIB << 20 {
+                let reason =
+                    format!("remotes copy more than the limit of {MAX_COPIED_MIB} MiB; do they control each other?");
+                return Err(self.error(remote, reason));
+            }
+            settings
+                .extend(self.sibling(remote, &target.node).map(|node| (node, target.parameter.clone(), value.clone())));
         }
+        Ok(settings)
     }
 
     pub fn sibling(&self, node: NodeId, name: &str) -> Option<NodeId> {

@@ -71,34 +71,50 @@ impl Network {
     }
 
     /// What an output gives.
-    pub fn follow(&self, mut port: Port) -> Feed {
-        let mut nothing = Feed::Unconnected;
+    pub fn follow(&self, port: Port) -> Feed {
+        self.trace(port, &mut Vec::new())
+    }
+
+    /// Follows every wire, so that no chain of reroutes is gone over twice. A switch's new value needs this again.
+    pub fn follow_all(&mut self) {
+        self.followed.clear();
+        for port in Vec::from_iter(self.nodes.iter().flat_map(|node| node.inputs.values().copied())) {
+            let mut path = Vec::new();
+            self.trace(port, &mut path);
+            self.followed.extend(path);
+        }
+    }
+
+    /// It also lists each output on the way that had not been followed, with what that gives.
+    fn trace(&self, mut port: Port, path: &mut Vec<(Port, Feed)>) -> Feed {
         // No cycle of wires is left, and a portal is a wire.
-        loop {
+        let mut feed = loop {
+            if let Some(&known) = self.followed.get(&port) {
+                break known;
+            }
             let node = &self.nodes[port.node];
-            let input = match node.kind {
-                Kind::Graph(_) => match self.child(port.node, "gen_outputs") {
-                    Some(outputs) => {
-                        port.node = outputs;
-                        continue;
-                    }
-                    None => return nothing,
-                },
-                Kind::Ports => port.index,
+            let input = |input: usize| node.inputs.get(&input).copied();
+            let source = match node.kind {
+                Kind::Graph(_) => self.child(port.node, "gen_outputs").map(|node| Port { node, ..port }),
+                Kind::Ports => input(port.index),
                 Kind::Switch { outputs } => {
                     let first = node.value("source").and_then(json::as_index).unwrap_or(0).checked_mul(outputs);
-                    let Some(input) = first.and_then(|first| first.checked_add(port.index)) else { return Feed::Zero };
-                    input
+                    first.and_then(|first| input(first.checked_add(port.index)?))
                 }
-                Kind::Reroute | Kind::Portal { .. } => 0,
-                _ => return Feed::From(port),
+                Kind::Reroute | Kind::Portal { .. } => input(0),
+                _ => break Feed::From(port),
             };
-            if !matches!(node.kind, Kind::Ports) {
-                nothing = Feed::Zero;
-            }
-            let Some(&source) = node.inputs.get(&input) else { return nothing };
+            path.push((port, Feed::Unconnected));
+            let Some(source) = source else { break Feed::Unconnected };
             port = source;
+        };
+        for (port, given) in path.iter_mut().rev() {
+            if feed == Feed::Unconnected && !matches!(self.nodes[port.node].kind, Kind::Graph(_) | Kind::Ports) {
+                feed = Feed::Zero;
+            }
+            *given = feed;
         }
+        feed
     }
 }
 

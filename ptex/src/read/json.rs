@@ -53,6 +53,19 @@ pub(crate) fn color(json: &Value) -> Option<[f32; 4]> {
     Some([r?, g?, b?, a.unwrap_or(1.0)])
 }
 
+/// About how much memory a copy takes.
+pub(crate) fn bytes(value: &Value) -> usize {
+    size_of::<Value>()
+        + match value {
+            Value::String(text) => text.len(),
+            Value::Array(items) => items.iter().map(bytes).sum(),
+            Value::Object(entries) => {
+                entries.iter().map(|(key, value)| size_of::<Value>() + key.len() + bytes(value)).sum()
+            }
+            _ => 0,
+        }
+}
+
 /// `{x, y}`.
 pub(crate) fn point(json: &Value) -> Option<[f32; 2]> {
     Some([number(json, "x")? as f32, number(json, "y")? as f32])
