@@ -43,7 +43,8 @@ pub struct Neighbour<'b> {
 /// A method may be called inside a loop, and for code that is later thrown away. So it should compute its result from its
 /// arguments alone.
 pub trait Host<'b> {
-    /// The value of a name that the source does not define, or declares as a `uniform`.
+    /// The value of a name that the source does not define, or declares as a `uniform`. That may have another type of
+    /// components, to which the value is cast.
     fn global(&self, _name: &str) -> Option<Value<'b>> {
         None
     }

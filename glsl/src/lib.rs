@@ -32,7 +32,7 @@ mod syntax;
 pub use compiler::{Compiler, Options, Unfinished};
 pub use error::{Call, Error, Place};
 pub use host::{Host, Neighbour, Value};
-pub use syntax::{Parser, Unit};
+pub use syntax::{Declared, Parser, Unit, is_name};
 
 /// Runs `work` with enough stack for one more level of a walk over the source.
 fn with_stack<T>(work: impl FnOnce() -> T) -> T {

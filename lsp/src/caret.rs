@@ -94,11 +94,16 @@ impl<'d> Caret<'d> {
         })
     }
 
+    /// Whether it is between the braces of a `glsl` block.
+    pub fn is_in_code(self) -> bool {
+        self.token().kind == TokenKind::Code && self.token().span.start < self.offset
+    }
+
     /// The innermost call that is open here.
     pub fn call(self) -> Option<Call<'d>> {
         use TokenKind::*;
         let (mut depth, mut position, mut argument, mut named) = (0usize, 0, None, Vec::new());
-        for at in (0..self.index).rev().filter_map(|index| self.at(index)) {
+        for at in (0..if self.is_in_code() { 0 } else { self.index }).rev().filter_map(|index| self.at(index)) {
             match (at.token().kind, depth) {
                 (CloseParen | CloseBracket | CloseBrace, _) => depth += 1,
                 (OpenParen | OpenBracket | OpenBrace, 1..) => depth -= 1,

@@ -28,7 +28,7 @@ fn candidates(caret: Caret<'_>, scope: &Scope, files: &Files<'_>) -> Vec<Complet
     let is_in_string = caret.word().is_some() && caret.token().kind == TokenKind::String;
     let is_new_name = [TokenKind::Let, TokenKind::Var, TokenKind::Fn, TokenKind::For].map(|kind| caret.after(kind));
     match caret.after_first_word() {
-        _ if caret.is_in_comment() || is_new_name.iter().any(Option::is_some) => Vec::new(),
+        _ if caret.is_in_comment() || caret.is_in_code() || is_new_name.iter().any(Option::is_some) => Vec::new(),
         Some("use") if is_in_string => keys(caret, files),
         _ if is_in_string => Vec::new(),
         Some("param" | "input" | "extra" | "strands" | "use" | "material") => Vec::new(),
@@ -66,6 +66,7 @@ fn in_expression(caret: Caret<'_>, scope: &Scope) -> Vec<CompletionItem> {
     items.extend(values.map(|declared| declared_item(declared, caret)));
     items.extend(constants().map(|(name, doc)| item(name, Kind::Constant, doc.to_owned())));
     items.extend(functions(caret, scope));
+    items.extend(words(["glsl"], Kind::Keyword));
     items
 }
 

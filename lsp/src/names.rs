@@ -213,7 +213,9 @@ impl Walk<'_> {
             ExprKind::Binary { first, rest } => {
                 rest.iter().map(|it| &it.operand).chain([&**first]).for_each(|operand| self.expression(operand));
             }
-            ExprKind::Call { arguments, .. } => arguments.items.iter().for_each(|it| self.expression(&it.value)),
+            ExprKind::Call { arguments, .. } | ExprKind::Glsl { arguments: Some(arguments), .. } => {
+                arguments.items.iter().for_each(|it| self.expression(&it.value))
+            }
             _ => {}
         }
     }

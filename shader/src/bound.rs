@@ -55,9 +55,15 @@ fn bake_at(baker: &Baker, partition: &Partition, size: Size) -> Result<Vec<Textu
     let values =
         sources.iter().filter_map(|source| if let Binding::Value(value) = source.1 { Some(value) } else { None });
     let values: Vec<Value> = values.collect();
-    let terms = replay(&builder, &whole.expr, &values, &given.into_iter().collect(), |plane, size, point| {
-        point.apply(Prim::Sample(plane, size))
-    });
+    let given = given.into_iter().collect();
+    let terms = replay(
+        &builder,
+        &whole.expr,
+        &values,
+        &given,
+        |plane, size, at| at.apply(Prim::Sample(plane, size)),
+        |plane| plane,
+    );
     let terms: FxHashMap<Value, Term<'_>> = values.into_iter().zip(terms).collect();
     let terms_of = |binding: Binding| match binding {
         Binding::Value(value) => vec![terms[&value]],

@@ -5,7 +5,7 @@
 
 use matbake_graph::plan::PlanePlan;
 use matbake_ir::expr::{Builder, Expr, Prim, Term};
-use matbake_ir::{PlaneId, Size, TableId, Value};
+use matbake_ir::{PlaneId, RoutineId, Size, TableId, Value};
 use rustc_hash::FxHashMap;
 
 /// Marks what `roots` depend on, and looks behind no value that `is_leaf`.
@@ -20,6 +20,16 @@ pub(crate) fn reached(expr: &Expr, roots: &[Value], is_leaf: impl Fn(Value) -> b
     reached
 }
 
+/// The planes that a value's own op reads.
+pub(crate) fn planes_read(expr: &Expr, value: Value) -> impl Iterator<Item = usize> {
+    let (sampled, loaded) = match expr.op(value).0 {
+        Prim::Sample(lane, _) => (Some(lane), &[][..]),
+        Prim::Call(id) => (None, expr.routine(id).planes()),
+        _ => (None, &[][..]),
+    };
+    sampled.into_iter().chain(loaded.iter().copied()).map(|lane| PlanePlan::of_lane_id(lane).0)
+}
+
 /// Whether it is a number, or a vector of numbers.
 pub(crate) fn is_literal(expr: &Expr, value: Value) -> bool {
     match expr.op(value) {
@@ -30,23 +40,30 @@ pub(crate) fn is_literal(expr: &Expr, value: Value) -> bool {
 }
 
 /// The terms of `roots`. Those that are `given` stand in for their values, and `sample` gives each sample
-/// of a plane of this size at this point.
+/// of a plane of this size at this point. A routine reads, for each of its planes, the one that `moved` gives.
 pub(crate) fn replay<'b>(
     builder: &'b Builder,
     expr: &Expr,
     roots: &[Value],
     given: &FxHashMap<Value, Term<'b>>,
     sample: impl Fn(PlaneId, Size, Term<'b>) -> Term<'b>,
+    moved: impl Fn(PlaneId) -> PlaneId,
 ) -> Vec<Term<'b>> {
     let needed = reached(expr, roots, |value| given.contains_key(&value));
     let mut terms = vec![builder.term(0.0); expr.ops()];
     let mut tables: FxHashMap<TableId, TableId> = FxHashMap::default();
     let mut copied = |table| *tables.entry(table).or_insert_with(|| builder.table(expr.table(table)));
+    let mut routines: FxHashMap<RoutineId, RoutineId> = FxHashMap::default();
     for value in expr.values().filter(|value| needed[value.index()]) {
         let (prim, operands) = expr.op(value);
         let prim = match prim {
             Prim::Lookup(table) => Prim::Lookup(copied(table)),
             Prim::Rank(table) => Prim::Rank(copied(table)),
+            Prim::Call(id) => Prim::Call(*routines.entry(id).or_insert_with(|| {
+                let mut routine = expr.routine(id).clone();
+                routine.planes_mut().for_each(|plane| *plane = moved(*plane));
+                builder.routine(&routine)
+            })),
             other => other,
         };
         let operand = |at: usize| terms[operands[at].index()];

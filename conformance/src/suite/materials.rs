@@ -14,7 +14,7 @@ use serde_json::{Map, Value as Json, json};
 use super::graphs::SIZE;
 use crate::Fault;
 use crate::fault::catching;
-use crate::generate::material::{settings, typed};
+use crate::generate::material::{CODE, settings, typed};
 use crate::generate::{Random, lower_material};
 
 /// A GPU is slow to make a pipeline, but each node should keep some eighty texels.
@@ -82,7 +82,7 @@ fn in_each_mode(kind: &NodeInfo) -> Vec<(Json, ValueType)> {
         _ => 1,
     };
     let combinations: usize = kind.fields.iter().map(|field| modes(field.form)).product();
-    let each = if combinations <= 2 && !kind.fields.is_empty() { 2 } else { 1 };
+    let each = if combinations <= 2 && !kind.fields.is_empty() && kind.name != "Glsl" { 2 } else { 1 };
     // Seeded by name, so that a new node changes no other.
     let random = &mut Random::new(kind.name.bytes().fold(0u64, |sum, byte| sum.rotate_left(7) ^ u64::from(byte)), 0);
     let defaults = (kind.defaults)();
@@ -94,7 +94,8 @@ fn in_each_mode(kind: &NodeInfo) -> Vec<(Json, ValueType)> {
             let value = fields.get(field.name).unwrap_or(&defaults[field.name]);
             value.as_object().and_then(|variant| variant.keys().next()).map_or(value.to_string(), Clone::clone)
         });
-        let alike = found.entry(chosen.collect()).or_default();
+        let code = (kind.name == "Glsl").then(|| (draw % CODE.len()).to_string());
+        let alike = found.entry(chosen.chain(code).collect()).or_default();
         if alike.len() < each {
             alike.extend(baked(wired(kind, fields, draw)));
         }
@@ -109,6 +110,7 @@ fn wired(kind: &NodeInfo, mut fields: Map<String, Json>, draw: usize) -> Json {
         "StrandRelief" => json!({ "layer": "grass" }),
         "GraphInput" => json!({ "name": draw.to_string() }),
         "Subgraph" => json!({ "graph": "part", "inputs": { "signal": node(SOURCES[draw % 3]) } }),
+        "Glsl" => json!({ "code": CODE[draw % CODE.len()], "inputs": { "a": node("scalar"), "b": node("colour") } }),
         _ => json!({}),
     };
     fields.extend(typed::<Map<String, Json>>(references));

@@ -107,7 +107,7 @@ fn plan_of(material: &Material, id: &str, size: Size, seed: u64) -> Option<Plan>
 }
 
 /// Calls `test` for each node that claims to tile, with its kind, its plan, whether it may round
-/// and a description. What reads `Uv` as a value makes no such claim.
+/// and a description. What reads `Uv` as a value, or runs code, makes no such claim.
 fn for_each_tiled_node(cases: &[MaterialCase], mut test: impl FnMut(&'static str, &Plan, bool, &dyn Fn() -> String)) {
     for (number, case) in cases.iter().enumerate() {
         let wiring = Wiring::of(&case.library);
@@ -115,7 +115,8 @@ fn for_each_tiled_node(cases: &[MaterialCase], mut test: impl FnMut(&'static str
             for (id, node) in &material.graph().nodes {
                 let upstream = wiring.upstream(&key, &json!({ "Node": id }));
                 let reads = |kinds: &[&str]| upstream.iter().any(|(kind, _)| kinds.contains(kind));
-                let tiles = material.port(id).is_some_and(|signal| signal.period != Period::Free) && !reads(&["Uv"]);
+                let tiles =
+                    material.port(id).is_some_and(|signal| signal.period != Period::Free) && !reads(&["Uv", "Glsl"]);
                 let size = [Size::new(32, 32), Size::new(64, 16)][number % 2];
                 if let Some(plan) = tiles.then(|| plan_of(&material, id, size, case.options.seed)).flatten() {
                     let described = || format!("case {number}, `{id}` of {}", json!(material));
@@ -142,7 +143,7 @@ fn what_validates_tiles() {
         .map(|kind| kind.name)
         .filter(|name| !tested.contains(name))
         .collect();
-    assert_eq!(untested, ["Uv", "WorldPos", "WorldNormal", "Triplanar", "WorldMask", "Comment"]);
+    assert_eq!(untested, ["Uv", "Glsl", "WorldPos", "WorldNormal", "Triplanar", "WorldMask", "Comment"]);
 }
 
 /// The same nodes with their wrapping taken out: a hash of the bare cell, and no `fract`.

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::flow::State;
+use super::types::Ty;
 use super::value::Val;
 use super::{Compiler, Outcome};
 use crate::syntax::Item;
@@ -63,7 +64,12 @@ impl Compiler<'_, '_> {
             let given = if global.storage == Storage::External { this.host.global(name) } else { None };
             let value = this.as_if_first(|this| this.initial_value(&global.variable))?;
             match given {
-                Some(given) => this.import(&given).and_then(|given| this.convert(given, value.ty)),
+                Some(given) => {
+                    // A host may have only floats to give.
+                    let given = this.import(&given)?;
+                    let given = if let Ty::Vector(base, _) = value.ty { this.with_base(given, base) } else { given };
+                    this.convert(given, value.ty)
+                }
                 None if global.storage != Storage::Plain && global.variable.initialiser.is_none() => {
                     this.fail(format!("nothing gives `{name}` a value"))
                 }

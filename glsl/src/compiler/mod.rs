@@ -159,6 +159,11 @@ impl<'a, 'b> Compiler<'a, 'b> {
             .then(|| Unfinished { which: which.to_float(), loops: self.loops.unbounded.clone() })
     }
 
+    /// The work done so far, as it counts against [`Options::max_ops`].
+    pub fn work(&self) -> usize {
+        (self.steps / STEPS_PER_OP).max(self.pass.ops() - self.first_op)
+    }
+
     fn tree(&self) -> &'a Tree {
         self.unit.tree(self.piece)
     }
@@ -179,7 +184,7 @@ impl<'a, 'b> Compiler<'a, 'b> {
     fn spend(&mut self, steps: usize) -> Outcome<()> {
         self.steps += steps;
         let max_ops = self.options.max_ops;
-        if self.steps / STEPS_PER_OP > max_ops || self.pass.ops() - self.first_op > max_ops {
+        if self.work() > max_ops {
             return self.fail(format!("the code is too large: it takes more than {max_ops} ops to compile"));
         }
         Ok(())

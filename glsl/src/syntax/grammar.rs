@@ -107,6 +107,11 @@ fn mark_type_names(terminals: &mut [Terminal]) {
     }
 }
 
+/// Whether a variable can have this name.
+pub fn is_name(text: &str) -> bool {
+    lexer::first_token(text) == (Kind::Word, text.len()) && keyword(text).is_none() && Basic::named(text).is_none()
+}
+
 fn terminal(token: &Token) -> Read<Terminal> {
     let text = token.text.as_str();
     match token.kind {

@@ -16,8 +16,9 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+pub use self::grammar::is_name;
 use self::macros::Macros;
-use self::tree::{Name, Position, Tree};
+use self::tree::{Base, Basic, Element, Name, Position, Storage, Tree, TypeName};
 use crate::{Error, Place};
 
 /// The most tokens in a piece, before and after its macros are expanded.
@@ -71,6 +72,17 @@ pub(crate) struct Item {
     pub number: usize,
 }
 
+/// What a global is declared as.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Declared {
+    /// A variable or a constant, whose value the source gives.
+    Variable,
+    /// A `uniform sampler2D`.
+    Sampler,
+    /// Any other `uniform`, or an `in`.
+    Uniform,
+}
+
 /// Pieces of source that share one namespace.
 ///
 /// Macros pass from each piece to those after it. Functions, globals and structs may come in any order. Nothing but their syntax
@@ -112,6 +124,27 @@ impl Unit {
     /// Whether some piece defines a function of this name.
     pub fn has_function(&self, name: &str) -> bool {
         self.functions.contains_key(name)
+    }
+
+    /// If one function has this name and returns a `float` or a vector of them: how many floats, and how many parameters it has.
+    pub fn float_function(&self, name: &str) -> Option<(usize, usize)> {
+        let [item] = self.functions.get(name)?[..] else { return None };
+        let function = &self.tree(item.piece).functions[item.number];
+        let TypeName { element: Element::Basic(Basic::Vector(Base::Float, size)), lengths } = &function.result else {
+            return None;
+        };
+        lengths.is_empty().then_some((usize::from(*size), function.parameters.len()))
+    }
+
+    /// How the global of this name is declared, if it is.
+    pub fn global(&self, name: &str) -> Option<Declared> {
+        let item = self.globals.get(name)?[0];
+        let global = &self.tree(item.piece).globals[item.number];
+        Some(match (global.storage, &global.variable.ty.element) {
+            (Storage::External, Element::Basic(Basic::Sampler)) => Declared::Sampler,
+            (Storage::External, _) => Declared::Uniform,
+            _ => Declared::Variable,
+        })
     }
 
     pub(crate) fn tree(&self, piece: usize) -> &Tree {

@@ -72,8 +72,9 @@ fn uniform_variables_are_not_carried() {
 
 #[test]
 fn bounds_come_from_ranges() {
-    let bound =
-        |head: &str| bounds(&format!("float f(float x) {{ {head} x = fract(x * 3.3) * 1e7; return x; }}"), never_unrolling());
+    let bound = |head: &str| {
+        bounds(&format!("float f(float x) {{ {head} x = fract(x * 3.3) * 1e7; return x; }}"), never_unrolling())
+    };
     assert_eq!(bound("int n = int(fract(x) * 50.0); for (int i = 0; i < n; i++)"), (vec![50], false));
     assert_eq!(bound("int r = clamp(int(x), -3, 10); for (int i = -r; i <= r; i++)"), (vec![21], false));
     assert_eq!(bound("for (float t = clamp(x, 0.0, 1.0); t < 4.0; t += 0.5)"), (vec![8], false));

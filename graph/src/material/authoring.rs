@@ -100,6 +100,13 @@ pub fn result(node: &Node, types: &[ValueType]) -> Result<NodeResult, GraphError
     inferred.map_err(|fault| fault.at(""))
 }
 
+/// Compiles the code of a node that has no [`faults`], if it holds any, and gives the work that this took in ops. Each port has
+/// a type, and perhaps a known value.
+pub fn try_out(node: &Node, inputs: &[(ValueType, Option<Value>)]) -> Result<usize, GraphError> {
+    result(node, &Vec::from_iter(inputs.iter().map(|input| input.0)))?;
+    if let Node::Glsl(glsl) = node { glsl.try_out(inputs).map_err(|fault| fault.at("")) } else { Ok(0) }
+}
+
 /// Computes pointwise nodes for constants, by the formulas that a bake lowers.
 #[derive(Debug, Default)]
 pub struct Folder {

@@ -50,11 +50,11 @@ impl<'b> Shared<'b> {
 pub(super) struct Context<'a, 'b> {
     pub shared: &'a mut Shared<'b>,
     pub inputs: &'a [Term<'b>],
-    /// Only a node that names a file is told.
+    /// Only a node that names a file, or holds code, is told.
     pub usage: Option<Usage>,
 }
 
-/// What a node that reads a file needs to know of the graph around it.
+/// What a node that reads a file, or holds code, needs to know of the graph around it.
 #[derive(Clone, Default)]
 pub(super) struct Usage {
     /// Its place, from the graph that is baked. A bake reports there what it finds in the file.

@@ -215,6 +215,9 @@ pub const FAMILIES: &[(&str, &[NodeInfo])] = Node::FAMILIES;
 /// A strand layer, which has ports and fields like a node.
 pub const STRAND_LAYER: NodeInfo = StrandLayer::INFO;
 
+/// The node that holds code.
+pub const GLSL: NodeInfo = super::nodes::Glsl::INFO;
+
 /// Every kind of node.
 pub fn kinds() -> impl Iterator<Item = &'static NodeInfo> {
     FAMILIES.iter().flat_map(|&(_, kinds)| kinds)

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use matbake_ir::Size;
 
 use super::build::output_path;
+use super::nodes::Node;
 use super::{Material, SurfaceOutput, UvUse, ValueType, lower, suspects};
 use crate::error::{GraphError, GraphWarning, keyed};
 use crate::graph::{Evaluate, FrontEnd, Graph};
@@ -64,7 +65,13 @@ impl Material {
         let outputs = if graph.compilation().is_some() { self.root.outputs_reading_uv() } else { Vec::new() };
         let named: Vec<String> = outputs.iter().copied().filter_map(placed).take(MOST_NAMED).collect();
         if named.is_empty() {
-            return "a Uv node is used as a value".to_owned();
+            let has_code = graph.nodes.values().any(|node| matches!(node, Node::Glsl(_)));
+            return if has_code {
+                "a Glsl node, or a Uv node, reads the coordinate"
+            } else {
+                "a Uv node is used as a value"
+            }
+            .to_owned();
         }
         let more = if outputs.len() > MOST_NAMED { " or another output" } else { "" };
         format!(
@@ -126,7 +133,9 @@ impl FrontEnd for Material {
     }
 
     fn lower(&self, request: &Request<'_>) -> Result<Plan, GraphError> {
-        let plan = lower::lower(self, request).map_err(|errors| self.placed(errors))?;
+        let mut plan = lower::lower(self, request).map_err(|errors| self.placed(errors))?;
+        let of_planes = plan.planes.iter_mut().flat_map(|plane| &mut plane.errors);
+        of_planes.chain(&mut plan.errors).for_each(|error| *error = self.placed(error.clone()));
         Ok(Plan { warnings: self.placed_warnings(plan.warnings), ..plan })
     }
 

@@ -187,6 +187,36 @@ macro_rules! node {
     };
 }
 
+/// The data of a node whose ports are a map from names, which `node!` cannot declare. It implements `Wiring` itself.
+macro_rules! node_with_inputs {
+    ($(#[doc = $doc:literal])* $name:ident {
+        $(#[doc = $field_doc:literal] $(#[serde($serde:meta)])? $field:ident: $ty:ty,)+
+    }) => {
+        $(#[doc = $doc])*
+        #[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+        #[serde(default, deny_unknown_fields)]
+        #[non_exhaustive]
+        pub struct $name {
+            $(#[doc = $field_doc] $(#[serde($serde)])? pub $field: $ty,)+
+        }
+
+        impl $name {
+            pub(in $crate::material) const INFO: $crate::material::describe::NodeInfo = $crate::material::describe::NodeInfo {
+                name: stringify!($name),
+                doc: concat!($($doc, "\n"),*),
+                ports: &[],
+                fields: &[$($crate::material::describe::FieldInfo {
+                    name: stringify!($field),
+                    doc: $field_doc,
+                    form: <$ty as $crate::material::describe::Field>::FORM,
+                    rule: $crate::material::describe::Rule::Any,
+                }),+],
+                defaults: $crate::material::describe::default_json::<$name>,
+            };
+        }
+    };
+}
+
 /// An enumeration for a node's field. Its first variant is the default.
 macro_rules! choices {
     ($(#[doc = $doc:literal])* $name:ident { $($(#[doc = $variant_doc:literal])* $variant:ident,)+ }) => {
@@ -211,4 +241,4 @@ macro_rules! choice_field {
     };
 }
 
-pub(super) use {choice_field, choices, node};
+pub(super) use {choice_field, choices, node, node_with_inputs};

@@ -3,14 +3,17 @@
 use std::ops::RangeInclusive;
 
 use matbake_ir::Size;
+use matbake_ir::build::Routine;
 use matbake_ir::expr::{BuildError, Builder, Expr, Prim, Term};
 use rustc_hash::FxHashMap;
 
 use super::pruning::needed_planes;
+use super::texel_check::CheckedCalls;
 use super::{
     Address, CHECKS, Check, Coordinates, Filter, ImagePlane, Iteration, OpenIteration, PLANE_SOURCES, Plan, PlanePlan,
     RegionFill, Relief, Request, Source, Splat, Tiling,
 };
+use crate::error::GraphError;
 
 /// What a pass over a plane costs at the least, in ops.
 const PASS_OPS: usize = 64;
@@ -42,6 +45,7 @@ pub struct PlanBuilder<'b> {
     open: Vec<usize>,
     roots: Vec<(String, Term<'b>)>,
     check: Option<Check<'b>>,
+    checked_calls: CheckedCalls,
     relief: Option<Relief>,
     error: Option<BuildError>,
 }
@@ -65,6 +69,7 @@ impl<'b> PlanBuilder<'b> {
             open: Vec::new(),
             roots,
             check: None,
+            checked_calls: CheckedCalls::default(),
             relief,
             error,
         }
@@ -91,7 +96,10 @@ impl<'b> PlanBuilder<'b> {
         if let Some(&plane) = self.holding.get(&key) {
             return plane;
         }
-        let plane = self.of_roots(terms, terms, size);
+        let plane = match self.check_of_calls(terms) {
+            Some(check) => self.rasterise_checked(terms, size, check),
+            None => self.of_roots(terms, terms, size),
+        };
         self.holding.insert(key, plane);
         plane
     }
@@ -112,6 +120,17 @@ impl<'b> PlanBuilder<'b> {
         if !check.errors.is_empty() {
             self.check = self.check.take().into_iter().chain([check]).reduce(Check::and);
         }
+    }
+
+    /// Makes the last result of a routine a check with these errors, wherever a plane or a map is computed from a call of it. So
+    /// the check follows the call through any resampler.
+    pub(crate) fn check_calls(&mut self, routine: &Routine, errors: Vec<GraphError>) {
+        self.checked_calls.add(self.builder, routine, errors);
+    }
+
+    /// The check that the calls in these terms need, if any does.
+    pub(crate) fn check_of_calls(&self, terms: &[Term<'b>]) -> Option<Check<'b>> {
+        self.checked_calls.check(self.builder, terms)
     }
 
     /// The plane with the lanes of `terms`, whose expression has these roots.
@@ -257,6 +276,9 @@ impl<'b> PlanBuilder<'b> {
 
     /// The plan, or the first mistake that was made in it or in its terms.
     pub fn finish(mut self) -> Result<Plan, BuildError> {
+        if let Some(check) = self.check_of_calls(&Vec::from_iter(self.roots.iter().map(|root| root.1))) {
+            self.check(check);
+        }
         if let Some(coordinates) = self.coordinates {
             self.output(PLANE_SOURCES, &self.held());
             let uv = coordinates(self.builder);

@@ -119,6 +119,17 @@ impl Builder {
         (0..routine.results() as u32).map(|number| results.apply(Prim::Part(number))).collect()
     }
 
+    /// The calls that some terms are computed from, in order: each one's routine, and the tuple of its results.
+    pub fn calls_in<'b>(&'b self, terms: &[Term<'b>]) -> Vec<(RoutineId, Term<'b>)> {
+        let state = self.0.borrow();
+        let own = terms.iter().filter(|term| std::ptr::eq(term.builder, self));
+        let call = |value: Value| match state.nodes[value.index()].prim {
+            Prim::Call(id) => Some((id, Term { builder: self, value })),
+            _ => None,
+        };
+        state.reached(own.map(|term| term.value).collect(), |_| true).into_iter().filter_map(call).collect()
+    }
+
     /// Counts work done on the host, such as filling a table, against the limit.
     pub fn charge(&self, ops: usize) {
         self.0.borrow_mut().charge(ops);

@@ -15,8 +15,8 @@ use super::value::Operand;
 /// The field whose choices are a node's members.
 pub(super) const OUTPUT: &str = "output";
 
-/// Nodes that statements make, or that have no value.
-const NOT_FUNCTIONS: [&str; 3] = ["GraphInput", "Subgraph", "Comment"];
+/// Nodes that statements or blocks make, or that have no value.
+const NOT_FUNCTIONS: [&str; 4] = ["GraphInput", "Subgraph", "Glsl", "Comment"];
 
 /// A kind of node, or a strand layer.
 #[derive(Debug)]
@@ -52,6 +52,7 @@ impl Kind {
 pub(super) struct Catalog {
     pub kinds: FxHashMap<String, Kind>,
     pub strand_layer: Kind,
+    pub glsl: Kind,
     /// Every choice of every field.
     pub choices: FxHashMap<String, &'static Variant>,
     pub channels: Vec<SurfaceOutput>,
@@ -67,6 +68,7 @@ pub(super) static CATALOG: LazyLock<Catalog> = LazyLock::new(|| {
     Catalog {
         kinds: kinds.map(|kind| (kind.name.clone(), kind)).collect(),
         strand_layer: Kind { name: "strands".to_owned(), ..Kind::new(&describe::STRAND_LAYER, false) },
+        glsl: Kind::new(&describe::GLSL, false),
         choices: choices.into_iter().map(|variant| (snake_case(variant.name), variant)).collect(),
         channels: SurfaceOutput::channels().collect(),
     }

@@ -56,6 +56,7 @@ impl<'u> Evaluator<'u> {
             ExprKind::Not(inner) => self.unary(inner, span, |draft, x| draft.minus(Wire::ONE, x[0])),
             ExprKind::Binary { first, rest } => self.operations(first, rest),
             ExprKind::Call { name, arguments } => self.call(*name, None, arguments),
+            ExprKind::Glsl { arguments, code } => self.glsl(arguments.as_ref(), *code, span),
             ExprKind::Postfix { base, suffixes } => self.suffixes(base, suffixes),
             ExprKind::If { branches, otherwise } => self.branches(branches, otherwise.as_deref(), true, span),
             ExprKind::Conditional { condition, then, otherwise } => {

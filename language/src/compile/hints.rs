@@ -53,6 +53,7 @@ pub(super) fn for_function(name: &str) -> Option<&'static str> {
         "mat2" | "mat3" | "float2x2" | "mat2x2" | "mul" => {
             "there are no matrices: write `(dot(p, (a, b)), dot(p, (c, d)))`, or `transform(x, rotate: 90)`"
         }
+        "glsl" => "a block is `glsl(inputs) { float main() { … } }`, with its `{` on the same line",
         "range" => "a range is `0..8`",
         "graph_input" => "an input is declared as `input height = 0.5`",
         "subgraph" => "write `use \"library:brick\" as brick`, and then call `brick()`",

@@ -22,6 +22,7 @@ mod declarations;
 mod draft;
 mod evaluator;
 mod expressions;
+mod glsl;
 mod hints;
 mod load;
 mod members;

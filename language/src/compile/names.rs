@@ -258,6 +258,7 @@ impl<'u> Walk<'u> {
                 self.function(*name);
                 self.arguments(arguments);
             }
+            ExprKind::Glsl { arguments, .. } => arguments.iter().for_each(|arguments| self.arguments(arguments)),
             ExprKind::Postfix { base, suffixes } => self.postfix(base, suffixes),
             ExprKind::If { branches, otherwise } => {
                 for branch in branches {

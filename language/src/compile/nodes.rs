@@ -17,7 +17,7 @@ use super::draft::{Template, TemplateId, Wire};
 use super::evaluator::{Evaluator, Failed, Outcome};
 use super::operands::all;
 use super::resample::{resampling, steps_of};
-use super::source_map::ArgumentSpans;
+use super::source_map::{ArgumentSpans, narrowed};
 use super::value::{Choice, ChoiceOrigin, Operand, Text, Value, number_text};
 use super::{paths, signatures, wording};
 use crate::syntax::Span;
@@ -173,7 +173,7 @@ impl<'u> Evaluator<'u> {
     }
 
     #[cold]
-    fn refuse_faults<T>(
+    pub fn refuse_faults<T>(
         &mut self,
         kind: &Kind,
         faults: Vec<GraphError>,
@@ -186,7 +186,8 @@ impl<'u> Evaluator<'u> {
             let given = spans.iter().find(|argument| Some(&*argument.0) == name);
             let subject = place.rsplit('.').next().filter(|last| !last.contains(['[', ']']) && name.is_some()).or(name);
             let message = wording::about(subject.or(Some(&kind.name)), &fault.reason);
-            let mut error = self.error(given.map_or(span, |argument| argument.1), message);
+            let at = given.map_or(span, |argument| narrowed(&self.frame.unit.source.text, argument.1, place));
+            let mut error = self.error(at, message);
             if let Some(name) = name.filter(|_| given.is_none() && self.would_show(&error))
                 && let Some(default) = (kind.info.defaults)().get(name).filter(|default| default.is_number())
             {
@@ -243,7 +244,7 @@ impl<'u> Evaluator<'u> {
         converted.map(Fields::from_iter)
     }
 
-    fn field(&mut self, form: Form, operand: &Operand<'u>, what: &str) -> Outcome<Json> {
+    pub fn field(&mut self, form: Form, operand: &Operand<'u>, what: &str) -> Outcome<Json> {
         self.charge(STEPS_PER_ITEM, operand.span)?;
         let word = if let Value::Choice(choice) = &operand.value { choice.name } else { self.text(operand.span) };
         Ok(match form {

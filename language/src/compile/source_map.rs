@@ -6,7 +6,10 @@ use rustc_hash::FxHashMap;
 
 use crate::diagnostic::Diagnostic;
 use crate::source::{Location, Source};
-use crate::syntax::Span;
+use crate::syntax::{self, Span};
+
+/// The field of a `Glsl` node that its block is.
+pub(super) const CODE: &str = "code";
 
 /// The most calls that a diagnostic shows of those that led to it.
 const MOST_CALLS_SHOWN: usize = 4;
@@ -69,6 +72,16 @@ impl SourceMap {
         let rest = [".inputs[", ".params[", "."].iter().find_map(|start| rest.strip_prefix(start)).unwrap_or_default();
         let name = rest.split(['.', '[', ']']).next().filter(|name| !matches!(*name, "" | "graphs" | "graph"));
         let argument = arguments.iter().flat_map(|spans| spans.iter()).find(|argument| Some(&*argument.0) == name);
-        Some((Site { span: argument.map_or(site.span, |argument| argument.1), ..*site }, name))
+        let text = &self.files[site.file as usize].source.text;
+        Some((Site { span: argument.map_or(site.span, |argument| narrowed(text, argument.1, rest)), ..*site }, name))
     }
+}
+
+/// The span of an argument, or of the place in it if that is code and the `path` from the node on is like `code[3:14]`.
+pub(super) fn narrowed(text: &str, argument: Span, path: &str) -> Span {
+    let place = || {
+        let (line, column) = path.strip_prefix(CODE)?.strip_prefix('[')?.strip_suffix(']')?.split_once(':')?;
+        Some(syntax::place_in_code(text, argument, line.parse().ok()?, column.parse().ok()?))
+    };
+    place().unwrap_or(argument)
 }

@@ -3,10 +3,12 @@
 //! The tree says what goes between tokens, and the tokens themselves are taken from here in order. What goes between
 //! two of them is a *gap*. Each gap takes the comments that the source has there, so none can be lost or reordered.
 
+use std::borrow::Cow;
+
 use pretty::{Arena, Doc, DocAllocator, DocBuilder};
 
 use super::INDENT;
-use crate::syntax::{Span, Token, TokenKind, Tree};
+use crate::syntax::{Span, Token, TokenKind, Tree, code_value};
 
 pub(super) type Layout<'a> = DocBuilder<'a, Arena<'a>>;
 
@@ -31,8 +33,9 @@ pub(super) struct Printed {
 }
 
 impl Printed {
-    pub fn read(self, text: &str) -> (&str, bool) {
-        (self.span.of(text), self.starts_statement)
+    pub fn read(self, text: &str) -> (Cow<'_, str>, bool) {
+        let token = self.span.of(text);
+        (if token.contains(['\n', '\r']) { code_value(token).into() } else { token.into() }, self.starts_statement)
     }
 }
 
@@ -74,6 +77,13 @@ impl<'a> Cursor<'a> {
         self.printed.push(Printed { span, starts_statement: std::mem::take(&mut self.starts_statement) });
         (self.next_token, self.end) = (self.next_token + 1, span.end);
         gap + span.of(self.text)
+    }
+
+    /// The code of a `glsl` block, after a space. Its layout is its author's, and it takes no room, as a comment does.
+    pub fn code(&mut self) -> Layout<'a> {
+        let (text, gap) = (format!("{{{}}}", code_value(self.peek().span.of(self.text))), self.gap(Gap::Space));
+        drop(self.token());
+        gap + self.arena.alloc(Doc::RenderLen(0, self.arena.alloc(Doc::OwnedText(text.into()))))
     }
 
     /// The next token, after a space.

@@ -31,6 +31,9 @@ impl<'a> Cursor<'a> {
                 rest.iter().fold(first, |layout, operation| layout + self.continued(&operation.operand).group())
             }
             ExprKind::Call { arguments, .. } => self.token() + self.arguments(arguments),
+            ExprKind::Glsl { arguments, .. } => {
+                self.token() + arguments.as_ref().map(|arguments| self.arguments(arguments)) + self.code()
+            }
             ExprKind::Postfix { base, suffixes } => self.postfix(base, suffixes),
             ExprKind::If { branches, otherwise } => self.branches(branches, otherwise.as_deref()),
             ExprKind::Conditional { condition, then, otherwise } => {

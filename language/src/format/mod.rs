@@ -1,7 +1,7 @@
 //! Lays a file out in the one standard way.
 //!
 //! Only the space between tokens changes, with the `;` after a statement and the `,` after a last item. Literals keep
-//! their spelling, comments their text, and statements their order. Of the author's layout, three things are kept: a
+//! their spelling, comments and GLSL their text, and statements their order. Of the author's layout, three things are kept: a
 //! blank line between statements, a line end before an operator or a call's dot, and the lines of items that are spread
 //! over several below their bracket.
 

@@ -104,11 +104,18 @@ impl Parser<'_> {
             _ => return self.missing_value(),
         };
         let span = self.advance();
-        if matches!(kind, ExprKind::Name) && self.follows(TokenKind::OpenParen) {
-            let arguments = self.arguments()?;
-            return Ok(Expr { span: span.to(arguments.span), kind: ExprKind::Call { name: span, arguments } });
+        if !matches!(kind, ExprKind::Name) {
+            return Ok(Expr { span, kind });
         }
-        Ok(Expr { span, kind })
+        let kind = match (
+            self.follows(TokenKind::OpenParen).then(|| self.arguments()).transpose()?,
+            self.eat(TokenKind::Code),
+        ) {
+            (arguments, true) => ExprKind::Glsl { arguments, code: self.previous() },
+            (Some(arguments), false) => ExprKind::Call { name: span, arguments },
+            (None, false) => kind,
+        };
+        Ok(Expr { span: span.to(self.previous()), kind })
     }
 
     fn missing_value(&mut self) -> Parsed<Expr> {

@@ -3,6 +3,7 @@
 //! What another language or a word processor would have put there is reported with what to write instead, and is then
 //! read as what was meant, so that one slip gives one error.
 
+use super::code::{self, CodeFinder};
 use super::{Span, SyntaxError, Token, TokenKind, Tree};
 
 /// A name is looked up each time that it is run, so its length must not add to the cost of a step.
@@ -41,12 +42,13 @@ const FOREIGN_CHARACTERS: &[(&str, TokenKind, &str)] = &[
 
 /// A tree with no statements yet.
 pub(super) fn lex(text: &str) -> Tree {
-    let mut lexer = Lexer { text, at: 0, starts_line: true, tree: Tree::default() };
+    let mut lexer = Lexer { text, at: 0, starts_line: true, tree: Tree::default(), finder: CodeFinder::default() };
     lexer.tree.tokens.reserve(text.len() / 4);
     while let Some(c) = lexer.rest().chars().next() {
         let start = lexer.at;
         if let Some(kind) = lexer.token(c) {
             let starts_line = std::mem::take(&mut lexer.starts_line);
+            lexer.finder.follow(kind, lexer.tree.tokens.len());
             lexer.tree.tokens.push(Token { kind, span: lexer.since(start), starts_line });
         }
     }
@@ -59,6 +61,7 @@ struct Lexer<'t> {
     at: usize,
     starts_line: bool,
     tree: Tree,
+    finder: CodeFinder,
 }
 
 fn is_in_word(c: char) -> bool {
@@ -117,10 +120,25 @@ impl<'t> Lexer<'t> {
             '0'..='9' => Some(self.number()),
             '.' if rest[1..].starts_with(|c: char| c.is_ascii_digit()) => Some(self.number()),
             '#' => self.color(),
+            '{' if !self.starts_line && self.finder.expects_code(&self.tree.tokens, self.text) => Some(self.code()),
             '"' | '\'' | '`' | '“' | '”' | '„' | '‘' | '’' => Some(self.string(first)),
             _ if first.is_alphabetic() || first == '_' => Some(self.word()),
             _ => Some(self.sign(first)),
         }
+    }
+
+    fn code(&mut self) -> TokenKind {
+        let (start, length) = (self.at, code::length(self.rest()));
+        if length.is_none() {
+            self.at += 1;
+            self.report(
+                start,
+                "this code never ends",
+                "end it with a `}`, which cannot share a line with a `#` directive",
+            );
+        }
+        self.at = length.map_or(self.text.len(), |length| start + length);
+        if length.is_some() { TokenKind::Code } else { TokenKind::Invalid }
     }
 
     fn word(&mut self) -> TokenKind {

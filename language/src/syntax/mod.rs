@@ -7,6 +7,7 @@
 //! Runs of operators, of calls and members, and of `else if` are flat lists. All else that nests is limited to
 //! [`MAX_NESTING`] levels, so code that walks a tree may recurse.
 
+mod code;
 mod expressions;
 mod lexer;
 mod parser;
@@ -14,6 +15,7 @@ mod statements;
 mod token;
 mod tree;
 
+pub use self::code::{code_value, place_in_code};
 pub use self::token::{Span, Token, TokenKind};
 pub use self::tree::*;
 

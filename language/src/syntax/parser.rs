@@ -82,6 +82,7 @@ impl<'t> Parser<'t> {
         }
         let found = match token.kind {
             TokenKind::String => "a string".to_owned(),
+            TokenKind::Code => "GLSL".to_owned(),
             _ => format!("`{}`", self.word().chars().take(40).collect::<String>()),
         };
         let error = SyntaxError::new(token.span, format!("expected {wanted}, not {found}"));

@@ -53,6 +53,8 @@ macro_rules! token_kinds {
             Color,
             /// `"text"`.
             String,
+            /// The GLSL of a `glsl` block, with its braces.
+            Code,
             $(#[doc = concat!("`", $word, "`.")] $keyword,)+
             $(#[doc = concat!("`", $spelling, "`.")] $sign,)+
             /// Something that has been reported as a mistake.

@@ -223,6 +223,8 @@ pub enum ExprKind {
     Binary { first: Box<Expr>, rest: Vec<Operation> },
     /// `name(arguments)`.
     Call { name: Span, arguments: Arguments },
+    /// `glsl(name: value, name) { code }`. [`code_value`](super::code_value) reads the code.
+    Glsl { arguments: Option<Arguments>, code: Span },
     /// `base.member[0].call()`.
     Postfix { base: Box<Expr>, suffixes: Vec<Suffix> },
     /// `if a { } else if b { } else { }`.

@@ -7,6 +7,7 @@ mod control;
 mod diagnostics;
 mod files;
 mod format;
+mod glsl;
 mod limits;
 mod manual;
 mod mistakes;

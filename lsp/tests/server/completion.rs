@@ -42,7 +42,15 @@ fn the_compiler_tells_the_members_of_what_is_no_node() {
 #[test]
 fn nothing_is_offered_where_the_words_are_the_authors_own() {
     let mut editor = Editor::start();
-    for marked in ["// see noi‸", "/* ‸ */", "let ‸", "let no‸ = 1", "param gl‸", "material \"ga‸\""] {
+    for marked in [
+        "// see noi‸",
+        "/* ‸ */",
+        "let ‸",
+        "let no‸ = 1",
+        "param gl‸",
+        "material \"ga‸\"",
+        "let a = glsl { float ma‸ }",
+    ] {
         assert_eq!(offered(&mut editor, marked), [""; 0], "{marked}");
     }
 }

@@ -6,6 +6,7 @@ mod device;
 #[allow(dead_code, clippy::unwrap_used, reason = "it is written for the reference page")]
 #[path = "../reference/examples.rs"]
 mod examples;
+mod glsl;
 mod library;
 mod nodes;
 mod partition;

@@ -17,6 +17,7 @@ fn nodes() -> Vec<Node> {
         SolidNoise::new(crate::oracle::color()).into(),
         Combine::new(stitches.clone().output(StrokeOutput::Id), stitches.output(StrokeOutput::Across), 0.0).into(),
         leaves.output(TileOutput::Uv).into(),
+        Glsl::new("uniform sampler2D a; float main() { float t = 0.0; while (t < 4.0) t += 0.1 + texture(a, uv + t).r * (seed & 3); return t; }").input("a", grey(1)).seed(1).into(),
         stones.clone().into(),
         stones.output(RegionOutput::Gradient).into(),
     ]

@@ -9,6 +9,7 @@ mod far_coordinates;
 mod flood_fill;
 mod fractals;
 mod generators;
+mod glsl;
 mod known_values;
 mod lettering;
 mod masonry;

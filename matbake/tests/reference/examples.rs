@@ -136,6 +136,9 @@ const PICTURED: &[&str] = &[
     r#"text("R", size: 0.5, rotate: 15).distance"#,
     r#"svg("arrow.svg").rgb"#,
     r#"svg("arrow.svg", size: 0.7, centre: (0.2, 0.4), rotate: 30)"#,
+    // Code
+    "glsl { float main(vec2 uv) { return fract(length(fract(uv * 2.0) - 0.5) * 6.0); } }",
+    "glsl(clouds, paint) { vec4 main() { return vec4(clouds > 0.5 ? paint : paint.bgr, clouds); } }",
     // Runtime inputs
     "time()",
     "cut_flag()",

@@ -58,6 +58,7 @@ fn section(kind: &NodeInfo, examples: &[Example]) -> String {
     let remark = match kind.name {
         "GraphInput" => " The language writes it as an `input` statement, and the fields below are for RON and JSON.",
         "Subgraph" => " The language writes it as a call of a material, and the fields below are for RON and JSON.",
+        "Glsl" => " The language writes it as a `glsl` block, and the fields below are for RON and JSON.",
         "Comment" => " Only RON and JSON have it as a node.",
         _ => "",
     };

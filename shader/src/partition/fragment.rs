@@ -79,14 +79,18 @@ impl<'a, 'b> Fragment<'a, 'b> {
 
     /// Values of an expression that samples the plan's planes.
     pub fn replay(&self, expr: &Expr, values: &[Value], given: &FxHashMap<Value, Term<'b>>) -> Vec<Term<'b>> {
-        replay(self.builder, expr, values, given, |id, size, point| {
+        let channel = |id: PlaneId| {
             let (position, lane) = PlanePlan::of_lane_id(id);
-            let first = self.channels[&Binding::Plane(position)];
+            PlaneId(self.channels[&Binding::Plane(position)].0 + lane as u32)
+        };
+        let sample = |id: PlaneId, size: Size, point: Term<'b>| {
+            let (position, lane) = PlanePlan::of_lane_id(id);
             match &self.plan.planes[position].source {
-                Source::Image(image) => sampling::sample(image, first, lane, point),
-                _ => point.apply(Prim::Sample(PlaneId(first.0 + lane as u32), size)),
+                Source::Image(image) => sampling::sample(image, self.channels[&Binding::Plane(position)], lane, point),
+                _ => point.apply(Prim::Sample(channel(id), size)),
             }
-        })
+        };
+        replay(self.builder, expr, values, given, sample, channel)
     }
 
     fn read(&self, first: PlaneId, value: Value) -> Term<'b> {

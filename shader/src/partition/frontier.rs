@@ -16,7 +16,7 @@ use matbake_ir::Value;
 use matbake_ir::expr::{Expr, Prim};
 use rustc_hash::FxHashSet;
 
-use crate::replay::is_literal;
+use crate::replay::{is_literal, planes_read};
 
 /// A static value of no more ops than this costs less than reading it.
 const CHEAPER_THAN_A_READ: u32 = 6;
@@ -104,9 +104,7 @@ impl<'a> Analysis<'a> {
                 continue;
             }
             let (prim, operands) = self.expr.op(value);
-            if let Prim::Sample(lane, _) = prim {
-                bindings.insert(Binding::Plane(PlanePlan::of_lane_id(lane).0));
-            }
+            bindings.extend(planes_read(self.expr, value).map(Binding::Plane));
             let reads_addresses = is_address[value.index()] || takes_addresses(prim);
             for operand in operands {
                 needed[operand.index()] = true;
@@ -147,17 +145,25 @@ impl<'a> Analysis<'a> {
             (Prim::Vec2 | Prim::Vec3, lanes) => {
                 lanes.iter().filter(|&&lane| !is_literal(self.expr, lane)).collect::<BTreeSet<_>>().len() <= 1
             }
+            // No texture holds a tuple. Its parts are bound or computed.
+            (Prim::Tuple | Prim::Call(_), _) => true,
             _ => cost <= CHEAPER_THAN_A_READ,
         };
         is_runtime || is_free || (is_address && (is_coordinate || is_per_cell || cost <= CHEAP_ADDRESS))
     }
 }
 
-/// The ops of a value without its operands. A sample is never cheap, since it needs an image too.
+/// The ops of a value without its operands. A sample is never cheap, since it needs an image too, and nor is a loop.
 fn own_cost(expr: &Expr, value: Value) -> u32 {
     match expr.op(value).0 {
         _ if is_literal(expr, value) => 0,
-        Prim::Uv => 0,
+        Prim::Uv | Prim::Tuple => 0,
+        Prim::Call(id) => match expr.routine(id) {
+            routine if routine.planes().is_empty() && routine.verified().kernels()[0].loops.is_empty() => {
+                routine.ops() as u32
+            }
+            _ => u32::MAX,
+        },
         Prim::Hash(_) => HASH_OPS,
         Prim::Sample(..) => u32::MAX,
         _ => 1,
@@ -170,8 +176,8 @@ fn keeps_a_coordinate(prim: Prim) -> bool {
     matches!(prim, Add | Sub | Mul | Div | Dot | Lane(_) | Vec2 | Fract | Abs)
 }
 
-/// Whether the op's operands are addresses.
+/// Whether the op's operands are addresses. A routine may take any of its own for one.
 fn takes_addresses(prim: Prim) -> bool {
-    use Prim::{Cos, CosTurns, Floor, Fract, Hash, Sample, Sin, SinTurns};
-    matches!(prim, Floor | Fract | Hash(_) | Sample(..) | Sin | Cos | SinTurns | CosTurns)
+    use Prim::{Call, Cos, CosTurns, Floor, Fract, Hash, Sample, Sin, SinTurns};
+    matches!(prim, Floor | Fract | Hash(_) | Sample(..) | Call(_) | Sin | Cos | SinTurns | CosTurns)
 }

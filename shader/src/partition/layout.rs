@@ -8,14 +8,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use matbake_graph::GraphError;
-use matbake_graph::plan::{Plan, PlanePlan, Source};
+use matbake_graph::plan::{Plan, Source};
 use matbake_ir::Value;
-use matbake_ir::expr::Prim;
 
 use super::frontier::{Addresses, Analysis, Binding};
 use super::images::{self, BoundImage, Content, MAPS};
 use super::{MAX_IMAGES, OutputKind};
-use crate::replay::is_literal;
+use crate::replay::{is_literal, planes_read};
 
 /// The ops that a fragment may spend on computing a static value in place of reading it, at each try.
 /// Even the last is too few for a noise.
@@ -63,9 +62,8 @@ impl Layout {
     pub fn uncut(plan: &Plan) -> Self {
         let sources = plan.planes.iter().map(|plane| &plane.source);
         let exprs = sources.filter_map(|source| if let Source::Expr(expr) = source { Some(expr) } else { None });
-        let prims = exprs.chain([&plan.expr]).flat_map(|expr| expr.values().map(|value| expr.op(value).0));
-        let lanes = prims.filter_map(|prim| if let Prim::Sample(lane, _) = prim { Some(lane) } else { None });
-        let sampled: BTreeSet<usize> = lanes.map(|lane| PlanePlan::of_lane_id(lane).0).collect();
+        let values = exprs.chain([&plan.expr]).flat_map(|expr| expr.values().map(move |value| (expr, value)));
+        let sampled: BTreeSet<usize> = values.flat_map(|(expr, value)| planes_read(expr, value)).collect();
         Self {
             images: sampled.into_iter().map(|at| Binding::Plane(at).image(format!("plane{at}"), plan)).collect(),
             kinds: kinds(plan, |_| true),

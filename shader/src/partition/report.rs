@@ -19,7 +19,7 @@ use crate::replay::is_literal;
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct CostReport {
-    /// The ops of the runtime outputs, with shared ones counted once and constants not at all.
+    /// The ops of the runtime outputs, with shared ones counted once and constants not at all. A loop's count once.
     pub ops: usize,
     /// The same for each output. One that is not [`OutputKind::Runtime`] has 0.
     pub ops_per_output: BTreeMap<String, usize>,
@@ -110,6 +110,8 @@ impl Ops {
             let (prim, operands) = expr.op(value);
             match prim {
                 Prim::Sample(channel, _) => drop(reads.insert((of_channel_id(channel).0, operands[0]))),
+                Prim::Call(id) => others += expr.routine(id).ops(),
+                Prim::Tuple | Prim::Part(_) => {}
                 _ => others += 1,
             }
             pending.extend(operands);

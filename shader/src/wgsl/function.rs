@@ -10,11 +10,11 @@ use matbake_bake::BakeError;
 use matbake_graph::Tiling;
 use matbake_graph::live::RUNTIME_INPUTS;
 use matbake_ir::expr::{Expr, Prim, Shape};
-use matbake_ir::{TableId, Value, domain};
+use matbake_ir::{RoutineId, TableId, Value, domain};
 use rustc_hash::FxHashSet;
 
-use super::UniformLayout;
 use super::helpers::{Helper, type_name};
+use super::{UniformLayout, routine};
 use crate::partition::{Partition, of_channel_id};
 use crate::replay::{is_literal, reached};
 
@@ -42,6 +42,8 @@ struct Printer<'a> {
     declarations: BTreeMap<String, String>,
     /// Each image that has been read, and where.
     reads: FxHashSet<(usize, Value)>,
+    /// The images that routines read.
+    loads: BTreeSet<usize>,
     body: String,
 }
 
@@ -52,12 +54,14 @@ pub(super) fn print(
     uniforms: &UniformLayout,
     sampling: &Sampling<'_>,
 ) -> Result<Function, BakeError> {
-    let (declarations, reads, body) = Default::default();
+    let (declarations, reads, loads, body) = Default::default();
     let expr = &partition.fragment;
-    let mut printer = Printer { partition, expr, uniforms, sampling, declarations, reads, body };
+    let mut printer = Printer { partition, expr, uniforms, sampling, declarations, reads, loads, body };
     let roots: Vec<Value> = ports.iter().map(|&(_, root)| root).collect();
     let needed = reached(expr, &roots, |_| false);
-    for value in expr.values().filter(|&value| needed[value.index()] && !is_literal(expr, value)) {
+    // A tuple is written out where it is passed.
+    let has_a_name = |value: Value| !is_literal(expr, value) && expr.op(value).0 != Prim::Tuple;
+    for value in expr.values().filter(|&value| needed[value.index()] && has_a_name(value)) {
         let op = printer.op(value)?;
         printer.body += &format!("    let {value} = {op};\n");
     }
@@ -70,7 +74,7 @@ pub(super) fn print(
     text += &format!("struct AshlarSurface {{\n{members}}}\n\n");
     text += &format!("fn ashlar_surface(uv: vec2<f32>, {inputs}) -> AshlarSurface {{\n{}", printer.body);
     text += &format!("    return AshlarSurface({});\n}}\n", results.join(", "));
-    Ok(Function { text, images: printer.reads.into_iter().map(|(image, _)| image).collect() })
+    Ok(Function { text, images: printer.reads.into_iter().map(|(image, _)| image).chain(printer.loads).collect() })
 }
 
 impl Printer<'_> {
@@ -173,8 +177,31 @@ impl Printer<'_> {
             }
             Prim::Lookup(table) => self.each_lane(operands[0], |printer, index| printer.lookup(table, index)),
             Prim::Rank(table) => self.each_lane(operands[0], |printer, x| format!("{}({x})", printer.ranking(table))),
+            Prim::Call(id) if routine::is_printable(self.expr.routine(id)) => self.routine_call(id, operands[0]),
+            Prim::Part(number) => format!("{}[{number}]", operands[0]),
             _ => return Err(BakeError::Internal(format!("a shader cannot compute `{}`", prim.name()))),
         })
+    }
+
+    fn routine_call(&mut self, id: RoutineId, tuple: Value) -> String {
+        let (name, routine) = (format!("ashlar_routine_{}", id.0), self.expr.routine(id));
+        self.declarations.entry(name.clone()).or_insert_with(|| routine::print(&name, routine));
+        self.loads.extend(routine.planes().iter().map(|&channel| of_channel_id(channel).0));
+        let (mut arguments, mut pending) = (Vec::new(), vec![tuple]);
+        while let Some(value) = pending.pop() {
+            match (self.expr.op(value), self.expr.shape(value)) {
+                ((Prim::Tuple, parts), _) => pending.extend(parts.iter().rev()),
+                ((Prim::Call(id), _), _) => {
+                    arguments.extend((0..self.expr.routine(id).results()).map(|at| format!("{value}[{at}]")))
+                }
+                (_, Shape::Float) => arguments.push(self.name(value)),
+                (_, shape) => {
+                    arguments.extend(LANES[..shape.lanes()].iter().map(|lane| format!("{}.{lane}", self.name(value))))
+                }
+            }
+        }
+        arguments.resize(routine.arguments().max(1), "0.0f".to_owned());
+        format!("{name}(array<f32, {}>({}))", arguments.len(), arguments.join(", "))
     }
 
     fn each_lane(&mut self, operand: Value, mut op: impl FnMut(&mut Self, &str) -> String) -> String {

@@ -8,6 +8,7 @@ mod anti_tiling;
 mod compute;
 mod function;
 mod helpers;
+mod routine;
 mod uniforms;
 
 use std::collections::BTreeSet;

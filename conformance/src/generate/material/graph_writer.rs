@@ -151,6 +151,12 @@ impl<'a> GraphWriter<'a> {
         self.wire_ports(kind.ports, &mut fields, |_| true);
         match kind.name {
             "Subgraph" => fields = self.subgraph()?,
+            "Glsl" => {
+                let (a, b) = (self.wire(Accepts::Any, 90, |_| true), self.wire(Accepts::Any, 90, |_| true));
+                let a = json!({ "Inline": { "Decompose": { "input": a } } });
+                fields.insert("inputs".into(), json!({ "a": a, "b": b }));
+                fields.insert("code".into(), json!(self.random.pick(&super::CODE)));
+            }
             "GraphInput" => {
                 let value_type = self.random.pick(&TYPES);
                 let (name, default) = (format!("in{}", graph.nodes.len()), literal(self.random, value_type));

@@ -3,6 +3,7 @@
 //! A new node is drawn as soon as it is declared. It needs a row in `settings.rs` only if most
 //! draws of a field would be invalid or blank. Nodes that need a file are left out, since a case must replay from its text.
 
+mod code;
 mod graph_writer;
 mod settings;
 pub(super) mod values;
@@ -11,6 +12,7 @@ use matbake_bake::Options;
 use matbake_graph::{GraphError, Material, MaterialGraphLibrary};
 use matbake_ir::Size;
 
+pub(crate) use self::code::CODE;
 use self::graph_writer::GraphWriter;
 pub(crate) use self::graph_writer::typed;
 pub(crate) use self::settings::settings;

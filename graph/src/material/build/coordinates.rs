@@ -11,7 +11,7 @@ pub(in crate::material) enum UvUse {
     None,
     /// Only their fractions are read. So the graph repeats, though it may jump where it does.
     Wrapped,
-    /// They are read as they are.
+    /// They are read as they are, or a `Glsl` node reads the coordinate.
     Unwrapped,
 }
 
@@ -27,6 +27,7 @@ impl UvUse {
             let reads_one = any_coordinate(&is_coordinate, &mut structure.wires_read(position));
             match structure.node(position) {
                 Node::Uv(_) => is_coordinate[position] = true,
+                Node::Glsl(_) => return Self::Unwrapped,
                 Node::Decompose(_) => is_coordinate[position] = reads_one,
                 Node::Math(math) if math.op == MathOp::Fract => {}
                 _ if reads_one => return Self::Unwrapped,
@@ -49,7 +50,7 @@ impl Instance {
         let structure = &self.structure;
         let mut reads = vec![false; structure.ids.len()];
         for &position in &structure.order {
-            reads[position] = matches!(structure.node(position), Node::Uv(_))
+            reads[position] = matches!(structure.node(position), Node::Uv(_) | Node::Glsl(_))
                 || self.children.get(&position).is_some_and(|child| child.uv_use != UvUse::None)
                 || structure.wires_read(position).filter_map(Wire::node).any(|source| reads[source]);
         }

@@ -165,7 +165,7 @@ impl Material {
         self.root.structure.position(id).and_then(|position| self.root.signals[position])
     }
 
-    /// Whether it or a subgraph reads a `Uv` node. Only then can it fail to tile in spite of its period.
+    /// Whether it or a subgraph reads a `Uv` or a `Glsl` node. Only then can it fail to tile in spite of its period.
     pub fn reads_uv(&self) -> bool {
         self.root.uv_use != UvUse::None
     }

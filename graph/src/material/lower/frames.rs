@@ -10,7 +10,7 @@ use crate::material::context::{Context, Shared, Usage, World};
 use crate::material::kind::{Accepts, Wiring, widen};
 use crate::material::nodes::{GraphInput, Node, StrandRelief, Subgraph};
 use crate::material::{Material, ParamValue, keyed};
-use crate::plan::Scatter;
+use crate::plan::{Check, Scatter};
 use crate::{GraphError, Request};
 
 /// Even a node that folds away takes time, which the op limit must bound.
@@ -150,7 +150,8 @@ impl<'m, 'b> Lowering<'m, 'b> {
             }
             _ => {
                 let known = self.shared.planes.all().len();
-                let usage = structure.file_readers.contains(&position).then(|| self.usage(frame, position));
+                let reports_later = structure.file_readers.contains(&position) || matches!(node, Node::Glsl(_));
+                let usage = reports_later.then(|| self.usage(frame, position));
                 let lowered = node.kind().lower(&mut Context { shared: &mut self.shared, inputs: &inputs, usage });
                 live::check_static(&self.shared.planes.all()[known..], structure, position)?;
                 lowered.map_err(|fault| fault.at(&structure.path(position)))?
@@ -247,6 +248,10 @@ impl<'m, 'b> Lowering<'m, 'b> {
             *term = accepts.convert(self.wire(twin, wire)?);
         }
         self.shared.size = size;
+        if let Some(error) = self.shared.planes.check_of_calls(&terms).as_ref().and_then(Check::first_error) {
+            let reason = "this loop has no known bound, which it needs under a strand layer; give it a constant one";
+            return Err(GraphError::new(&error.path, reason));
+        }
         let path = if frame == ROOT { path } else { format!("{}.{path}", keyed("graphs", &structure.graph.id)) };
         Ok(self.shared.scatter(layer, path, terms, purpose))
     }

@@ -13,6 +13,7 @@ mod drawn;
 mod flood_fill;
 mod fractal;
 mod geometry;
+mod glsl;
 mod histogram_scan;
 mod image;
 mod lattice;
@@ -51,6 +52,7 @@ pub use self::circle_map::*;
 pub use self::curves::*;
 pub use self::flood_fill::*;
 pub use self::fractal::*;
+pub use self::glsl::*;
 pub use self::histogram_scan::*;
 pub use self::image::*;
 pub use self::math::*;
@@ -136,6 +138,7 @@ all_nodes! {
     "Filters": Blur, OcclusionFromHeight, Curvature, EdgeDetect, Distance, Erode, Dilate, FloodFill, Buffer,
         NormalFromHeight, StrandRelief;
     "Files": Image, Text, Svg;
+    "Code": Glsl;
     "Runtime inputs": Time, CutFlag, WorldPos, WorldNormal, Triplanar, WorldMask;
     "Structure": GraphInput, Subgraph, Comment;
 }

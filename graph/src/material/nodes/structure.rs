@@ -4,14 +4,11 @@ use matbake_ir::expr::Term;
 
 use crate::material::context::Context;
 use crate::material::kind::{Fault, Kind};
-use crate::material::macros::node;
+use crate::material::macros::{node, node_with_inputs};
 use crate::material::{Input, Signal, ValueType};
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
-
-use crate::material::describe::{Field, FieldInfo, NodeInfo, Rule, default_json};
 use crate::material::kind::{Accepts, Wiring};
 use crate::material::reading::unique_keys;
 use crate::material::{ParamValue, SurfaceOutput, Value, is_blank};
@@ -79,37 +76,9 @@ impl Kind for GraphInput {
     }
 }
 
-macro_rules! subgraph {
-    ($(#[doc = $doc:literal])* { $(#[doc = $field_doc:literal] $(#[serde($serde:meta)])? $field:ident: $ty:ty,)+ }) => {
-        $(#[doc = $doc])*
-        #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-        #[serde(default, deny_unknown_fields)]
-        #[non_exhaustive]
-        pub struct Subgraph {
-            $(#[doc = $field_doc] $(#[serde($serde)])? pub $field: $ty,)+
-        }
-
-        impl Subgraph {
-            pub(in crate::material) const INFO: NodeInfo = NodeInfo {
-                name: "Subgraph",
-                doc: concat!($($doc, "\n"),*),
-                ports: &[],
-                fields: &[$(FieldInfo {
-                    name: stringify!($field),
-                    doc: $field_doc,
-                    form: <$ty as Field>::FORM,
-                    rule: Rule::Any,
-                }),+],
-                defaults: default_json::<Subgraph>,
-            };
-        }
-    };
-}
-
-// Its ports are a map, which `node!` cannot declare.
-subgraph! {
+node_with_inputs! {
     /// One channel of another graph. Nodes that bind the same values and signals share one copy of it.
-    {
+    Subgraph {
         /// The graph's key in `uses`, or else in the library.
         graph: String,
         /// Values for its parameters, where `Param("name")` hands on one of this graph's. Only settled ones are held to their ranges.
