@@ -167,7 +167,7 @@ impl<'b> Compiler<'_, 'b> {
                 call
             }
         };
-        self.spend(call.globals.len())?;
+        self.spend(call.globals.len() + call.path.map_or(0, |_| self.outer_masks.len()))?;
         self.effects.add(&call.effects);
         Ok(call.results.clone())
     }

@@ -139,7 +139,7 @@ impl<'b> Compiler<'_, 'b> {
             (Base::Float, Base::Int) => self.float(lane).to_int().value(),
             (Base::Float, Base::Uint) => int::from_float_unsigned(self.float(lane)).value(),
             (Base::Float, Base::Bool) => (!self.float(lane).equals(0.0)).value(),
-            (Base::Int, Base::Float) => self.int(lane).to_float_signed().value(),
+            (Base::Int, Base::Float) => int::to_float(self.int(lane)).value(),
             (Base::Uint, Base::Float) => self.int(lane).to_float().value(),
             (Base::Int | Base::Uint, Base::Bool) => (!self.int(lane).equals(0)).value(),
             (Base::Bool, Base::Float) => self.mask(lane).select(1.0, 0.0).value(),

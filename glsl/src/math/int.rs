@@ -47,6 +47,15 @@ pub(crate) fn max<'b>(a: Int<'b>, b: Int<'b>, is_signed: bool) -> Int<'b> {
     greatest - (greatest - a).min(greatest - b)
 }
 
+/// `float(a)`. The IR has no range for an integer that may have either sign, so limits that change nothing tell it the float's.
+pub(crate) fn to_float(a: Int<'_>) -> Float<'_> {
+    let float = a.to_float_signed();
+    match (a.signed_bounds() == (i32::MIN, i32::MAX)).then(|| signed_bounds(a)) {
+        Some(bounds) if bounds.is_within(-SMALL, SMALL) => float.clamp(bounds.least as f32, bounds.greatest as f32),
+        _ => float,
+    }
+}
+
 /// `uint(x)`. A negative `x` wraps, as if it went through an `int`.
 pub(crate) fn from_float_unsigned(x: Float<'_>) -> Int<'_> {
     x.lt(SIGN as f32).select_int(x.to_int(), (x - SIGN as f32).to_int() + SIGN)

@@ -71,6 +71,15 @@ fn uniform_variables_are_not_carried() {
 }
 
 #[test]
+fn a_counter_that_passes_zero_has_a_range() {
+    let source = "float f(float x) { float last; for (int i = -3; i <= 5; i++) if (x > i) last = i; return last; }";
+    let (program, _) = compile::<f32, 1>(&unit(source).unwrap(), 1, never_unrolling()).unwrap();
+    let kernel = &program.kernels()[0];
+    assert_eq!(kernel.step(kernel.stores[0].value).range.bounds(), Some((-3.0, 5.0)));
+    check(source, &[[-9.0], [-2.5], [3.5], [9.0]], |[x]| [if x < -3.0 { 0.0 } else { x.floor().min(5.0) }]);
+}
+
+#[test]
 fn bounds_come_from_ranges() {
     let bound = |head: &str| {
         bounds(&format!("float f(float x) {{ {head} x = fract(x * 3.3) * 1e7; return x; }}"), never_unrolling())

@@ -47,7 +47,8 @@ impl<'b> Compiler<'_, 'b> {
             self.loops.differentiated.insert(counter);
             values.iter().map(|&value| (-value).value()).collect()
         });
-        self.spend(1)?;
+        // Within a real loop nothing is remembered of this, so each derivative may look through all that has been written.
+        self.spend(if self.loops.around.is_empty() { 1 } else { self.pass.ops() / 16 })?;
         Ok((others.into_iter().map(|other| self.float(other)).collect(), is_before))
     }
 }

@@ -48,6 +48,12 @@ pub(super) struct Around {
     pub is_probing: bool,
 }
 
+impl Around {
+    pub fn is_empty(&self) -> bool {
+        self.rounds.is_empty()
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Loops {
     pub around: Around,
