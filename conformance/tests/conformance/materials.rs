@@ -115,5 +115,5 @@ fn materials_are_the_same_everywhere() {
     let described =
         |case: &MaterialCase| format!("{}{:?}{}", json!(case.library), case.options.size, case.options.seed);
     let text: String = CASES[..100].iter().map(described).collect();
-    assert_eq!(twox_hash::XxHash64::oneshot(0, text.as_bytes()), 3209989710254391464);
+    assert_eq!(twox_hash::XxHash64::oneshot(0, text.as_bytes()), 16142139796770661902);
 }

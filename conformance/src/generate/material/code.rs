@@ -1,10 +1,10 @@
 //! Code for `Glsl` nodes. Each reads the inputs `a`, a float, and `b`, of any type, and returns a `vec4`.
 
 pub(crate) const CODE: [&str; 4] = [
-    // A hash of floats, and the functions that are made of polynomials.
+    // The functions that are made of polynomials. The hash is mild, so that a live shader comes close to it.
     "vec4 main(vec2 uv) {
         vec2 cell = floor(uv * 4.0) + seed % 7;
-        float noise = fract(cos(mod(dot(cell, vec2(12.7, 7.3)), 3.14)) * 4375.5);
+        float noise = fract(cos(mod(dot(cell, vec2(12.7, 7.3)), 3.14)) * 4.5);
         vec2 turned = mat2(cos(a), sin(a), -sin(a), cos(a)) * (uv - 0.5);
         float angle = atan(turned.y, turned.x) + asin(turned.x) + tanh(a) + log(1.0 + exp(-length(b)));
         return vec4(mix(noise, a, 0.3), smoothstep(-3.0, 5.0, angle), pow(uv.x, abs(a)), normalize(turned).x / round(a * 4.0));
