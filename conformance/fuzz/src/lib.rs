@@ -32,7 +32,6 @@ fn compare_jits(program: &Verified) {
 }
 
 fn work(kernel: &Kernel) -> usize {
-    let looped: usize =
-        kernel.loops.iter().map(|span| span.rounds as usize * (span.nexts.end - span.carries.start)).sum();
-    kernel.size.texels() * (1 + kernel.steps.len() + kernel.stores.len() + looped)
+    let runs: usize = (0..kernel.steps.len()).map(|at| kernel.runs_per_texel(at) as usize).sum();
+    kernel.size.texels().saturating_mul(1 + kernel.stores.len() + runs)
 }
