@@ -16,8 +16,8 @@ const MOST_UNROLLED: usize = 20_000;
 ///
 /// - each value is in the number domain, and in the range that the analysis gave it;
 /// - the strip interpreter gives the same bits, with every guard and with the idle ones left out;
-/// - so do the [optimised](Verified::optimised) program, that [with branches](Verified::with_branches), and the [unnested](Verified::unnested)
-///   and [unrolled](Verified::unrolled) ones, unless they would be very long;
+/// - so do the [optimised](Verified::optimised) program, that [with branches](Verified::with_branches), and the
+///   [unnested](Verified::unnested) and [unrolled](Verified::unrolled) ones, unless they would be very long;
 /// - so does the [folded](Verified::with_values) program, if it has parameters, for each of several values;
 /// - the program's text reads back as the program.
 ///

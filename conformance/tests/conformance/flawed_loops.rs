@@ -179,7 +179,8 @@ fn without_a_flaw_nothing_is_found() {
     assert!(report.findings.is_empty(), "{}", report.findings[0]);
 }
 
-/// Its exclusive or meets 5 and 2 only in round 2 of the inner loop, in round 1 of the outer, in column 4. The error then spreads to all of the nest.
+/// Its exclusive or meets 5 and 2 only in round 2 of the inner loop, in round 1 of the outer, in column 4.
+/// The error then spreads to all of the nest.
 const NEST: &str = "matbake-ir 1
 pass 6x1
   x = x
