@@ -8,7 +8,7 @@ use base64::engine::general_purpose::STANDARD;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
-use super::{MapPath, Material, PLAIN_ROUGHNESS, Transparency, decimal};
+use super::{MapPath, Material, Transparency, decimal};
 
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 const STRENGTH: &str = "KHR_materials_emissive_strength";
@@ -153,7 +153,9 @@ fn surface<'a>(material: &Material<'a>, files: &mut Vec<&'a str>) -> Value {
         files.push(map.file);
         json!({"index": files.len() - 1})
     };
-    let (look, mut pbr) = (material.look, json!({"metallicFactor": 0.0, "roughnessFactor": PLAIN_ROUGHNESS}));
+    let look = material.look;
+    let mut pbr =
+        json!({"metallicFactor": decimal(look.plain.metallic), "roughnessFactor": decimal(look.plain.roughness)});
     let mut surface = json!({"name": material.name, "doubleSided": look.double_sided});
     if let Some(orm) = material.orm.map(&mut texture) {
         let [metallic, roughness] = [look.factors.metallic, look.factors.roughness].map(decimal);

@@ -1,6 +1,6 @@
 //! A Godot 4 material resource, and the import settings of its maps.
 
-use super::{Factors, Material, PLAIN_ROUGHNESS, Transparency, listed};
+use super::{Factors, Material, Transparency, listed};
 
 pub(super) fn write(material: &Material<'_>) -> String {
     let (look, mut resources) = (material.look, Vec::new());
@@ -51,7 +51,10 @@ pub(super) fn write(material: &Material<'_>) -> String {
             lines.push(format!("{settings}{slot}_{kind} = ExtResource(\"{slot}\")"));
         }
     }
-    lines.extend(material.orm.is_none().then(|| format!("roughness = {PLAIN_ROUGHNESS}")));
+    if material.orm.is_none() {
+        lines.extend((look.plain.metallic != 0.0).then(|| format!("metallic = {:?}", look.plain.metallic)));
+        lines.push(format!("roughness = {:?}", look.plain.roughness));
+    }
     lines.extend(look.tile_metres.map(|tile| format!("metadata/tile_metres = Vector2({})", listed(&tile))));
     format!(
         "[gd_resource type=\"{}\" load_steps={} format=3]\n\n{}\n[resource]\n{}\n",

@@ -5,7 +5,7 @@ use std::io;
 use quick_xml::Writer;
 use quick_xml::events::{BytesDecl, Event};
 
-use super::{MapPath, Material, PLAIN_ROUGHNESS, Transparency, listed};
+use super::{MapPath, Material, Transparency, listed};
 
 type Attributes = Vec<(&'static str, String)>;
 
@@ -93,7 +93,10 @@ impl Document {
                     inputs.push(self.scaled(stored, (factor != 1.0).then(|| factor.to_string()), name));
                 }
             }
-            None => inputs.extend([value("roughness", "float", PLAIN_ROUGHNESS), value("metallic", "float", 0)]),
+            None => inputs.extend([
+                value("roughness", "float", look.plain.roughness),
+                value("metallic", "float", look.plain.metallic),
+            ]),
         }
         if let Some(normal) = material.normal {
             let stored = self.image(Node("normal_map", "vector3"), normal).feeds("in");

@@ -64,6 +64,23 @@ pub struct Look {
     pub ior: Option<f32>,
     /// What multiplies the maps.
     pub factors: Factors,
+    /// What stands for a map of roughness and metallic, if there is none.
+    pub plain: Plain,
+}
+
+/// The roughness and metallic of a whole surface. By default they are 0.8 and 0.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Plain {
+    /// From 0 to 1.
+    pub roughness: f32,
+    /// From 0 to 1.
+    pub metallic: f32,
+}
+
+impl Default for Plain {
+    fn default() -> Self {
+        Self { roughness: 0.8, metallic: 0.0 }
+    }
 }
 
 /// What multiplies the base colour, roughness and metallic. By default, each is 1.
@@ -121,9 +138,6 @@ pub(crate) const GODOT: Writer = Writer { extension: "tres", write: godot::write
 pub(crate) const MATERIALX: Writer =
     Writer { extension: "mtlx", write: materialx::write, nameable: materialx::nameable };
 pub(crate) const USD: Writer = Writer { extension: "usda", write: usd::write, nameable: usd::nameable };
-
-/// The roughness of a material that has no map of it.
-const PLAIN_ROUGHNESS: f64 = 0.8;
 
 impl Look {
     /// The relief of a height of 1 in metres, if the size of a repeat is known.

@@ -3,7 +3,7 @@
 //! The material is the prim `Material` under the default prim, and names nothing outside itself, so another layer can
 //! reference it alone. Prims have fixed names but for the default one, since an identifier cannot hold all text.
 
-use super::{MapPath, Material, PLAIN_ROUGHNESS, Transparency, listed};
+use super::{MapPath, Material, Transparency, listed};
 
 /// A prim: its declaration, with any metadata, and then its properties and the prims inside it.
 fn prim(head: &str, body: &[String]) -> String {
@@ -77,7 +77,12 @@ impl Network {
         self.base(material);
         let orm = [["r", "float", "occlusion"], ["g", "float", "roughness"], ["b", "float", "metallic"]];
         self.texture("orm", material.orm, Reading::scaled([1.0, look.factors.roughness, look.factors.metallic]), &orm);
-        self.inputs.extend(material.orm.is_none().then(|| format!("float inputs:roughness = {PLAIN_ROUGHNESS}")));
+        if material.orm.is_none() {
+            self.inputs.push(format!("float inputs:roughness = {}", look.plain.roughness));
+            self.inputs.extend(
+                (look.plain.metallic != 0.0).then(|| format!("float inputs:metallic = {}", look.plain.metallic)),
+            );
+        }
         self.texture("normal", material.normal, Reading::NORMAL, &[["rgb", "normal3f", "normal"]]);
         let depth = Reading::scaled([look.height_metres().unwrap_or(look.height_scale); 3]);
         self.texture("height", material.height, depth, &[["r", "float", "displacement"]]);

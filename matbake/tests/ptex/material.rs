@@ -104,6 +104,25 @@ fn maps_are_truncated_and_hold_no_factor() {
 }
 
 #[test]
+#[cfg(feature = "project")]
+fn with_no_map_the_material_file_has_the_materials_roughness_and_metallic() {
+    use matbake::project::{Context, Input, JobSpec};
+    let graph = material(json!({"roughness": 0.25, "metallic": 0.75}), "c>Material");
+    let cases = [
+        (Preset::Gltf, ["\"roughnessFactor\":0.25", "\"metallicFactor\":0.75"]),
+        (Preset::Godot, ["roughness=0.25", "metallic=0.75"]),
+        (Preset::Usd, ["roughness=0.25", "metallic=0.75"]),
+    ];
+    for (preset, settings) in cases {
+        let out = tempfile::tempdir().unwrap();
+        let sets =
+            Context::default().bake(&JobSpec::new(Input::graph("a", graph.clone())).preset(preset), &out).unwrap();
+        let texts = String::from_iter(sets[0].files.iter().filter_map(|file| std::fs::read_to_string(&file.path).ok()));
+        assert!(settings.iter().all(|setting| texts.replace(' ', "").contains(setting)), "{texts}");
+    }
+}
+
+#[test]
 fn a_map_is_made_only_if_its_conditions_hold() {
     let maps = |wires| material(json!({}), wires).maps().join(" ");
     assert_eq!(maps("c>Material"), "albedo");

@@ -1,7 +1,8 @@
 //! What a material file says of a set beside the names of the maps that are baked now.
 
 use matbake_bake::Report;
-use matbake_formats::material::{Factors, Look, Transparency};
+use matbake_formats::material::{Factors, Look, Plain, Transparency};
+use matbake_graph::plan::Meaning;
 use matbake_graph::{AlphaMode, Graph};
 
 use crate::staging::Role;
@@ -36,7 +37,18 @@ pub(super) fn look(graph: &Graph, report: &Report, has_emissive_map: bool) -> Lo
         emissive_strength: strength,
         ior: appearance.ior,
         factors: Factors { base_color: factors.base_color, roughness: factors.roughness, metallic: factors.metallic },
+        plain: Plain {
+            roughness: unbound(graph, Meaning::Roughness).unwrap_or(Plain::default().roughness),
+            metallic: unbound(graph, Meaning::Metallic).unwrap_or(Plain::default().metallic),
+        },
     }
+}
+
+/// The value of a channel that the graph declares and does not compute.
+fn unbound(graph: &Graph, meaning: Meaning) -> Option<f32> {
+    let (at, lane) = graph.declaration().find(meaning)?;
+    let channel = &graph.declaration().channels[at];
+    channel.default.get(lane).filter(|_| !channel.is_bound).map(|value| value.clamp(0.0, 1.0))
 }
 
 /// What a renderer multiplies a map's emitted light by, split as glTF does.

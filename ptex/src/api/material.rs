@@ -105,7 +105,10 @@ impl Material {
             for (name, meaning, lanes) in *channels {
                 let mut channel = Channel::new(*name, *meaning, ColorSpace::Encoded);
                 match meaning {
-                    Meaning::BaseColor | Meaning::Roughness | Meaning::Height => channel.default = [1.0; 4],
+                    Meaning::BaseColor | Meaning::Height => channel.default = [1.0; 4],
+                    Meaning::Roughness => {
+                        channel.default[0] = textures.and_then(|it| it.share("roughness")).unwrap_or(1.0)
+                    }
                     Meaning::Metallic => {
                         channel.default[0] = textures.and_then(|it| it.share("metallic")).unwrap_or(0.0)
                     }
@@ -208,11 +211,14 @@ impl Textures<'_> {
     fn describe(&self, declaration: &mut Declaration) {
         let tint = self.network.nodes[self.node].setting("albedo_color").as_ref().and_then(json::color);
         let [r, g, b, _] = tint.unwrap_or([1.0; 4]).map(|lane| super::parameters::decoded(lane.clamp(0.0, 1.0)));
-        // With no input, the map or the channel's default holds the metallic factor itself.
+        // With no map, the channels' defaults are these factors. With no metallic input, its lane of the map is.
+        let roughness = self
+            .share("roughness")
+            .filter(|_| declaration.channel("roughness").is_some_and(|channel| channel.is_bound));
         let metallic = self.share("metallic").filter(|_| self.is_wired("metallic_tex") == Some(true));
         let appearance = &mut declaration.appearance;
         appearance.factors.base_color = [r, g, b];
-        appearance.factors.roughness = self.share("roughness").unwrap_or(1.0);
+        appearance.factors.roughness = roughness.unwrap_or(1.0);
         appearance.factors.metallic = metallic.unwrap_or(1.0);
         let amount = |parameter: &str| self.number(parameter).map(|number| number.clamp(0.0, 65504.0) as f32);
         appearance.emissive_factor = [amount("emission_energy").unwrap_or(1.0); 3];
