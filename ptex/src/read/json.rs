@@ -12,7 +12,44 @@ pub(crate) fn as_number(value: &Value) -> Option<f64> {
 }
 
 pub(crate) fn number(json: &Value, key: &str) -> Option<f64> {
-    json.get(key).and_then(as_number)
+    json.get(key).and_then(as_plain_number)
+}
+
+/// Where no expression can stand, a script may have written a number as a string.
+fn as_plain_number(value: &Value) -> Option<f64> {
+    as_number(value).or_else(|| value.as_str()?.trim().parse().ok().filter(|number: &f64| number.is_finite()))
+}
+
+/// The text with spaces for its comments and trailing commas, which matbake's other JSON may have too.
+pub(crate) fn strict(text: &str) -> Vec<u8> {
+    let (mut bytes, mut at, mut comma) = (text.as_bytes().to_vec(), 0, None);
+    while at < bytes.len() {
+        let until = |end: &str| text[at + 2..].find(end).map(|found| at + 2 + found + end.len());
+        let comment_end = match bytes[at..] {
+            [b'/', b'/', ..] => Some(until("\n").unwrap_or(text.len())),
+            [b'/', b'*', ..] => Some(until("*/").unwrap_or(text.len())),
+            _ => None,
+        };
+        if let Some(end) = comment_end {
+            bytes[at..end].iter_mut().filter(|byte| **byte != b'\n').for_each(|byte| *byte = b' ');
+            at = end;
+            continue;
+        }
+        match bytes[at] {
+            b',' => comma = Some(at),
+            b']' | b'}' => comma.take().into_iter().for_each(|comma| bytes[comma] = b' '),
+            b'"' => {
+                (comma, at) = (None, at + 1);
+                while at < bytes.len() && bytes[at] != b'"' {
+                    at += if bytes[at] == b'\\' { 2 } else { 1 };
+                }
+            }
+            other if other.is_ascii_whitespace() => {}
+            _ => comma = None,
+        }
+        at += 1;
+    }
+    bytes
 }
 
 /// Whether a key is true, or a number other than 0.
@@ -22,7 +59,7 @@ pub(crate) fn flag(json: &Value, key: &str) -> bool {
 
 /// A number as a position in a list.
 pub(crate) fn as_index(value: &Value) -> Option<usize> {
-    as_number(value).filter(|&number| number > -1.0).map(|number| number as usize)
+    as_plain_number(value).filter(|&number| number > -1.0).map(|number| number as usize)
 }
 
 /// A string, or nothing at all.

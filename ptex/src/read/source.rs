@@ -19,7 +19,8 @@ impl Source {
     pub fn parse(name: Option<&str>, text: &str) -> Result<Self, GraphError> {
         // Spaces in place of a byte order mark keep every offset.
         let spaced = text.strip_prefix('\u{feff}').map(|rest| format!("   {rest}"));
-        let parsed = serde_json::from_str(spaced.as_deref().unwrap_or(text));
+        let spaced = spaced.as_deref().unwrap_or(text);
+        let parsed = serde_json::from_str(spaced).or_else(|_| serde_json::from_slice(&super::json::strict(spaced)));
         let mut source = Self { name: name.map(str::to_owned), text: text.into(), json: Value::Null };
         source.json = parsed.map_err(|error| source.syntax_error(&error))?;
         if !source.json.is_object() {
