@@ -1,6 +1,6 @@
 //! Writes a baked document, laid out as MaterialX's own baker lays out its.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::xml::{self, Element};
 use super::{BakedMaterial, Image, free_name};
@@ -27,8 +27,9 @@ type Storage<'a> = &'a dyn Fn(&str, &str) -> Stored;
 struct Writer<'a> {
     material: &'a BakedMaterial,
     storage: Storage<'a>,
-    /// That of each input that is yet to be written.
-    images: std::slice::Iter<'a, Option<Image>>,
+    /// The image of each input that is yet to be written, and what gives each image that has been.
+    uses: std::slice::Iter<'a, Option<usize>>,
+    written: HashMap<usize, Feed>,
     graph_name: String,
     /// The nodes and outputs of the graph so far, and their names.
     graph: Vec<Element>,
@@ -36,6 +37,7 @@ struct Writer<'a> {
 }
 
 /// What feeds a port.
+#[derive(Clone)]
 enum Feed {
     Value(String),
     /// A node of the graph.
@@ -83,8 +85,8 @@ impl BakedMaterial {
         let material_name = description.material.as_deref().map(&mut root_name);
         let (graph_name, tiles_name) = (root_name("NG_baked"), root_name("GI_baked"));
 
-        let (images, graph, taken) = (self.images.iter(), Vec::new(), HashSet::new());
-        let mut writer = Writer { material: self, storage, images, graph_name, graph, taken };
+        let (uses, (written, graph, taken)) = (self.uses.iter(), Default::default());
+        let mut writer = Writer { material: self, storage, uses, written, graph_name, graph, taken };
         let named = || shaders.iter().zip(&shader_names);
         let nodes = Vec::from_iter(named().map(|(&(ty, shader), name)| writer.shader(shader, name, ty)));
         description.outputs.iter().for_each(|output| writer.lone_output(output));
@@ -131,8 +133,12 @@ impl Writer<'_> {
     }
 
     fn feed(&mut self, input: &Input) -> Feed {
-        let feed = match (self.images.next().and_then(Option::as_ref), &input.value) {
-            (Some(image), _) => self.image(image),
+        let feed = match (self.uses.next().copied().flatten(), &input.value) {
+            (Some(at), _) => {
+                let material = self.material;
+                let feed = self.written.remove(&at).unwrap_or_else(|| self.image(&material.images[at]));
+                self.written.entry(at).or_insert(feed).clone()
+            }
             (None, Held::Numbers(numbers)) => Feed::of_numbers(numbers, Type::named(&input.ty)),
             (None, Held::Text(text) | Held::Channel { name: text, .. }) => Feed::Value(text.clone()),
         };

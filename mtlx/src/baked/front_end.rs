@@ -19,7 +19,7 @@ const TOLERANCE: f32 = 0.001;
 impl FrontEnd for BakedMaterial {
     fn declare(&self) -> Declaration {
         let channels = self.tiles.iter().flat_map(|tile| {
-            self.images.iter().flatten().map(move |image| {
+            self.images.iter().map(move |image| {
                 let meaning = if image.ty.is_color() { Meaning::Color } else { Meaning::Data };
                 let channel =
                     Channel::new(image.map_name(tile), meaning, ColorSpace::Linear).with_lanes(image.ty.lanes());
@@ -43,8 +43,7 @@ impl FrontEnd for BakedMaterial {
         let mut plan = PlanBuilder::new(&builder, request);
         let asked: HashSet<&str> = request.channels.iter().copied().collect();
         for (at, tile) in self.tiles.iter().enumerate() {
-            let images =
-                Vec::from_iter(self.images.iter().flatten().filter(|image| asked.contains(&*image.map_name(tile))));
+            let images = Vec::from_iter(self.images.iter().filter(|image| asked.contains(&*image.map_name(tile))));
             let names = Vec::from_iter(images.iter().filter_map(|image| match &image.held[at] {
                 Held::Channel { name, .. } => Some(name.as_str()),
                 _ => None,

@@ -6,7 +6,7 @@ mod document;
 mod front_end;
 mod xml;
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use matbake_graph::{FrontEnd, GraphError, ParamValue};
 
@@ -21,8 +21,9 @@ pub struct BakedMaterial {
     tiles: Vec<Mtlx>,
     /// That of the first tile.
     description: Description,
-    /// For each of the description's [`inputs`], its image if it needs one.
-    images: Vec<Option<Image>>,
+    images: Vec<Image>,
+    /// For each of the description's [`inputs`], the position of its image if it needs one.
+    uses: Vec<Option<usize>>,
     has_floats: bool,
 }
 
@@ -66,19 +67,26 @@ impl BakedMaterial {
         }
 
         // The set's own document has this name in reports.
-        let mut taken = HashSet::from(["material".to_owned()]);
-        let image = |(at, input): (usize, &Input)| {
-            let held = Vec::from_iter(of_tiles.iter().map(|tile| tile[at].value.clone()));
-            let range =
-                held.iter().find_map(|held| if let Held::Channel { range, .. } = held { Some(*range) } else { None });
-            let differs = matches!(input.value, Held::Numbers(_)) && held.iter().any(|held| *held != input.value);
-            let (range, ty) = (range.or(differs.then_some((0.0, 1.0)))?, Type::named(&input.ty));
-            let range = if has_floats { (0.0, 1.0) } else { range };
-            let name = free_name(&input.name, &mut taken);
-            ty.fits_a_texel().then(|| Image { name, ty, held, range, is_fine: input.name == "displacement" })
+        let (mut taken, mut images, mut known) = (HashSet::from(["material".to_owned()]), Vec::new(), HashMap::new());
+        let image_of = |(at, input): (usize, &Input)| {
+            let (held, ty) =
+                (Vec::from_iter(of_tiles.iter().map(|tile| tile[at].value.clone())), Type::named(&input.ty));
+            let range = held.iter().find_map(|held| match held {
+                Held::Channel { range, .. } if !has_floats => Some(*range),
+                Held::Text(_) => None,
+                Held::Numbers(_) if *held == input.value => None,
+                _ => Some((0.0, 1.0)),
+            });
+            let range = range.filter(|_| ty.fits_a_texel())?;
+            let position = *known.entry(format!("{} {held:?}", input.ty)).or_insert_with(|| {
+                images.push(Image { name: free_name(&input.name, &mut taken), ty, held, range, is_fine: false });
+                images.len() - 1
+            });
+            images[position].is_fine |= input.name == "displacement";
+            Some(position)
         };
-        let images = inputs(description).enumerate().map(image).collect();
-        Ok(Self { description: description.clone(), tiles, images, has_floats })
+        let uses = inputs(description).enumerate().map(image_of).collect();
+        Ok(Self { description: description.clone(), tiles, images, uses, has_floats })
     }
 
     /// The document that it is of.
@@ -100,7 +108,7 @@ impl BakedMaterial {
     /// value. It also gives the maps of each tile that then change.
     pub fn scaled_to_fit(&self, clipped: &BTreeMap<String, (f32, f32)>) -> (Self, Vec<Vec<String>>) {
         let (mut scaled, mut changed) = (self.clone(), HashSet::new());
-        for image in scaled.images.iter_mut().flatten() {
+        for image in &mut scaled.images {
             let found = self.tiles.iter().filter_map(|tile| clipped.get(&image.map_name(tile)));
             let ends =
                 Vec::from_iter(found.flat_map(|&(least, greatest)| [least, greatest].map(|end| image.read(end))));
@@ -130,11 +138,11 @@ impl BakedMaterial {
             };
             Some(maps.into_iter().map(move |map| (map, value.clone())))
         };
-        self.images.iter().flatten().filter_map(of_image).flatten().collect()
+        self.images.iter().filter_map(of_image).flatten().collect()
     }
 
     fn maps_where(&self, is_wanted: impl Fn(&Image) -> bool) -> Vec<Vec<String>> {
-        let images = || self.images.iter().flatten().filter(|image| is_wanted(image));
+        let images = || self.images.iter().filter(|image| is_wanted(image));
         self.tiles.iter().map(|tile| images().map(|image| image.map_name(tile)).collect()).collect()
     }
 }

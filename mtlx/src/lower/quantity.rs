@@ -10,7 +10,7 @@ use super::vector::Vector;
 use crate::network::Link;
 use crate::standard::LUMA;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Quantity {
     Plain(Link),
     /// A colour or a number, times a number.

@@ -8,6 +8,9 @@ use crate::network::{Given, Link, Node};
 use crate::standard::Type;
 use crate::xml::{Fault, quoted};
 
+/// More than any shader has inputs. It keeps a document of very many outputs from taking quadratic time.
+const MOST_COMPARED: usize = 256;
+
 /// The shaders of a material, or the outputs of a document that has none.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -134,7 +137,10 @@ impl Describer<'_> {
             return None;
         }
         let range = (if is_signed && normal_map.is_none() { -1.0 } else { 0.0 }, 1.0);
-        let name = self.channels.own([wish, "input"], ty, quantity, range);
+        // Inputs that share an output, as a base and a subsurface colour often do, share an image.
+        let mut recent = self.channels.quantities.iter().rev().take(MOST_COMPARED);
+        let shared = recent.find(|(_, known)| *known == quantity).map(|(name, _)| name.clone());
+        let name = shared.unwrap_or_else(|| self.channels.own([wish, "input"], ty, quantity, range));
         input(Held::Channel { name, range }, normal_map)
     }
 
