@@ -28,6 +28,7 @@ mod gpu;
 #[cfg(target_os = "linux")]
 mod hostile_system;
 mod images;
+mod imports;
 mod language;
 mod layers;
 mod lettering;

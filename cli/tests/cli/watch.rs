@@ -8,10 +8,10 @@ use std::time::Duration;
 use crate::support::{Desk, clouds};
 
 /// A watching process, which is killed on drop.
-struct Watcher(Child, Receiver<String>);
+pub struct Watcher(Child, Receiver<String>);
 
 impl Watcher {
-    fn start(desk: &Desk, line: &str) -> Self {
+    pub fn start(desk: &Desk, line: &str) -> Self {
         let stdout = std::fs::File::create(desk.path("stdout")).expect("a writable desk");
         let mut child =
             desk.command(line, &["--watch"]).stdout(stdout).stderr(Stdio::piped()).spawn().expect("it starts");
@@ -21,7 +21,7 @@ impl Watcher {
     }
 
     /// What it says until it next waits.
-    fn round(&self) -> String {
+    pub fn round(&self) -> String {
         let lines = std::iter::repeat_with(|| self.1.recv_timeout(Duration::from_secs(120)).expect("it goes on"));
         lines.take_while(|line| !line.starts_with("watching")).collect()
     }

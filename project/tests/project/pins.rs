@@ -1,7 +1,8 @@
 //! Keeps `src/batch/source-pins.txt` true.
 //!
 //! A batch does not even lower a graph whose text and options are as they were. So that file must change with whatever else
-//! decides a set's files and is not in the bake's own output version: the standard graphs, and the presets.
+//! decides a set's files and is not in the bake's own output version: the standard graphs, the presets, and what a
+//! Material Maker file is lowered to.
 
 use std::fs;
 
@@ -38,7 +39,11 @@ fn pins() -> String {
     };
     let presets =
         [("preset", MATERIAL), ("layers in", LAYERS)].map(|case| PRESETS.map(|preset| of_preset(preset, case)));
-    line("standard graphs", standard) + &presets.as_flattened().concat()
+    let examples = concat!(env!("CARGO_MANIFEST_DIR"), "/../examples/material-maker");
+    let (out, job) = (tempfile::tempdir().unwrap(), JobSpec::new(format!("{examples}/rings.ptex")).size(16));
+    let files = Context::default().bake(&job.library(format!("{examples}/nodes")), &out).unwrap().remove(0).files;
+    let rings = files.iter().fold(Sha256::new(), |digest, file| digest.chain_update(&file.hash));
+    line("standard graphs", standard) + &presets.as_flattened().concat() + &line("Material Maker", rings)
 }
 
 #[test]

@@ -22,6 +22,7 @@ use super::libraries::Libraries;
 use super::origin::Origin;
 use super::params::ParamSetting;
 use crate::error::{Cause, Diagnostic, Error, OptionKey, Result, message};
+use crate::spelling;
 
 /// A file that is yet to be parsed, since that takes the job's search path.
 #[derive(Clone)]
@@ -126,9 +127,13 @@ impl Import {
     ) -> Result<Graph> {
         let mut values = BTreeMap::new();
         for (name, setting) in settings {
+            let is_switch = |_: &bool| matches!(self.param_like(name), Some(ParamValue::Bool(_)));
             let value = match (setting, self) {
                 (ParamSetting::Value(value), _) => Ok(*value),
-                (_, Self::Ptex(ptex)) => ptex.parse_value(name, &setting.text()),
+                _ if let Some(on) = spelling::switch(setting.text().trim()).filter(is_switch) => {
+                    Ok(ParamValue::Bool(on))
+                }
+                (_, Self::Ptex(ptex)) => ptex::value(ptex, name, &setting.text()),
                 _ => Ok(ParamValue::text(&setting.text())),
             };
             values.insert(name.clone(), value.map_err(|error| refused_setting(origin, &error))?);
