@@ -14,6 +14,7 @@ import os
 import shutil
 import statistics
 import subprocess
+import sys
 import tempfile
 import time
 from dataclasses import dataclass
@@ -62,6 +63,14 @@ class Bakers:
         # The official baker has 8 bits and no dither.
         ours += [f"--size={size}", "--depth=8", "--no-dither", *(f"--library={folder}" for folder in search)]
         return self.run(official), self.run(ours)
+
+    def do_the_same(self, document: Path, search: list[Path]) -> bool:
+        """Whether both write images of it, and equally many. Some documents have a node that one of them refuses."""
+        try:
+            official, ours = self.both(document, search, 64)
+        except RuntimeError:
+            return False
+        return official.images == ours.images > 0
 
 
 def with_a_material_for_each(source: Path, ports: list[str], search: list[Path], target: Path) -> None:
@@ -127,14 +136,15 @@ def main() -> None:
             document, form = root / entry["document"], "as it stands"
             search, kind = [document.parent, root], "images" if entry["images"] else "procedural"
             try:
-                official, ours = bakers.both(document, search, 64)
-                if official.images != ours.images or not ours.images:
+                if not bakers.do_the_same(document, search):
                     with_a_material_for_each(document, ports, search, folder / "copy.mtlx")
                     document, form = folder / "copy.mtlx", "a material for each"
                     bakers.both(document, search, 64)
                 runs = [bakers.both(document, search, args.size) for _ in range(args.runs)]
             except RuntimeError as error:
-                raise SystemExit(f"{entry['name']}: {error}") from None
+                print(f"| `{entry['name']}` | {kind} | failed: in no mean | | | | | | |", flush=True)
+                print(error, file=sys.stderr)
+                continue
             official, ours = (min(each, key=lambda run: run.seconds) for each in zip(*runs))
             ratio, is_alike = official.seconds / ours.seconds, official.images == ours.images > 0
             ratios[kind] += [ratio] if is_alike else []

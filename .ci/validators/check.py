@@ -1,5 +1,6 @@
 """Bakes sets with the binary that MATBAKE names, and gives them to other people's validators and decoders."""
 
+import functools
 import itertools
 import json
 import os
@@ -21,6 +22,8 @@ MATERIAL = Path(__file__).with_name("five_maps.ron")
 EDGES = Path(__file__).with_name("edges.ron")
 LAYERS = Path(__file__).with_name("layers.ron")
 MOLEN = Path(__file__).parents[2] / "examples/garden_wall.matgraph.json"
+TILES = Path(__file__).parents[2] / "examples/materialx/glazed_tiles.mtlx"
+WIDE = Path(__file__).with_name("wide.mtlx")
 # Several bands, odd levels and part blocks. ktx2check wants the last level padded to 4 bytes, which the
 # specification does not, so the texels come to a multiple of 4.
 SIZE = "150x134"
@@ -36,6 +39,13 @@ require("gltf-validator").validateBytes(fs.readFileSync(file), {externalResource
     .then((report) => console.log(JSON.stringify(report.issues)));
 """
 KTX2_IS_UNKNOWN = {"IMAGE_UNRECOGNIZED_FORMAT", "UNSUPPORTED_EXTENSION", "UNUSED_OBJECT", "VALUE_NOT_IN_LIST"}
+
+
+@functools.cache
+def materialx_library() -> mx.Document:
+    library = mx.createDocument()
+    mx.loadLibraries(mx.getDefaultDataLibraryFolders(), mx.getDefaultDataSearchPath(), library)
+    return library
 
 
 class Sets(unittest.TestCase):
@@ -257,21 +267,44 @@ class Sets(unittest.TestCase):
             issues = json.loads(self.call("node", "-e", VALIDATE_GLTF, file))
             self.assertEqual((issues["numErrors"], issues["numWarnings"]), (0, 0), issues)
 
+    def assert_is_materialx(self, file: Path, maps: set[str]) -> None:
+        """It is valid, and names just these files."""
+        document = mx.createDocument()
+        mx.readFromXmlFile(document, str(file))
+        document.setDataLibrary(materialx_library())
+        is_valid, message = document.validate()
+        self.assertTrue(is_valid, f"{file}: {message}")
+        # Validation passes unknown nodes, unknown inputs and missing images.
+        graphs = [document, *(graph for graph in document.getNodeGraphs() if graph.getName() == "NG_baked")]
+        nodes = [node for graph in graphs for node in graph.getNodes()]
+        self.assertEqual([node.getName() for node in nodes if not node.getNodeDef()], [], file)
+        for node in nodes:
+            for port in node.getInputs():
+                self.assertEqual(node.getNodeDef().getActiveInput(port.getName()).getType(), port.getType())
+        names = [node.getInput("file").getValueString() for node in nodes if node.getCategory() == "image"]
+        tiles = document.getGeomPropValue("udimset") or [""]
+        self.assertEqual({name.replace("<UDIM>", tile) for name in names for tile in tiles}, maps)
+
     def test_materialx_accepts_its_files(self) -> None:
-        library = mx.createDocument()
-        mx.loadLibraries(mx.getDefaultDataLibraryFolders(), mx.getDefaultDataSearchPath(), library)
         for graph, options in self.awkward_graphs():
-            files, document = self.bake(graph, f"--preset materialx {options}", "64"), mx.createDocument()
-            mx.readFromXmlFile(document, str(files.pop("material")))
-            document.setDataLibrary(library)
-            self.assertTrue(*document.validate())
-            # Validation passes unknown nodes, unknown inputs and missing images.
-            self.assertEqual([node.getName() for node in document.getNodes() if not node.getNodeDef()], [])
-            for node in document.getNodes():
-                for port in node.getInputs():
-                    self.assertEqual(node.getNodeDef().getActiveInput(port.getName()).getType(), port.getType())
-            images = {node.getInput("file").getValueString() for node in document.getNodes("image")}
-            self.assertEqual(images, {path.name for path in files.values()})
+            files = self.bake(graph, f"--preset materialx {options}", "64")
+            self.assert_is_materialx(files.pop("material"), {path.name for path in files.values()})
+
+    def test_materialx_accepts_baked_documents(self) -> None:
+        named = Path(shutil.copy(TILES, self.folder / "mur d'été & #1 50%.mtlx"))
+        cases = [[str(named)], *([str(WIDE), *options] for options in [[], ["--format=exr"], ["--average"]])]
+        if examples := os.environ.get("MATBAKE_MTLX_EXAMPLES"):
+            entries = json.loads(Path(examples, "index.json").read_text())["documents"]
+            # The others have nodes that are refused.
+            whole = [entry["document"] for entry in entries if not entry["no_reference"]]
+            cases += [[f"{examples}/{document}", "--library", examples] for document in whole]
+        else:
+            self.assertNotIn("CI", os.environ, "CI needs MATBAKE_MTLX_EXAMPLES")
+        for case in cases:
+            command = [os.environ["MATBAKE"], "bake", *case, "--preset=materialx", "--size=16", "--json"]
+            for bake in json.loads(self.call(*command, "-o", tempfile.mkdtemp(dir=self.folder)))["bakes"]:
+                *maps, document = (Path(file["path"]) for file in bake["files"])
+                self.assert_is_materialx(document, {path.name for path in maps})
 
     def test_openusd_accepts_its_files(self) -> None:
         validators = UsdValidation.ValidationContext(UsdValidation.ValidationRegistry().GetOrLoadAllValidators())
