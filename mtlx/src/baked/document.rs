@@ -96,7 +96,8 @@ impl BakedMaterial {
         let tiles = Vec::from_iter(self.tiles.iter().filter_map(|tile| Some(tile.udim()?.to_string()))).join(", ");
         let tiles = (!tiles.is_empty()).then(|| {
             let set = Element::typed("geomprop", "udimset", "stringarray").with("value", &tiles);
-            Element::new("geominfo", &tiles_name).holding([set])
+            // MaterialX's own library finds a property only through a geometry.
+            Element::new("geominfo", &tiles_name).with("geom", "/").holding([set])
         });
         let links = named().map(|((ty, _), name)| Feed::Node(name.clone()).input(ty, ty));
         let material = material_name.map(|name| Element::typed("surfacematerial", &name, "material").holding(links));

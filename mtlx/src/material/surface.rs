@@ -197,6 +197,12 @@ impl<'s> Surface<'s> {
 
     /// A height runs from 0 to 1, so it is the displacement's share of its range, and that range is the relief.
     fn height(&mut self, by: Link, scale: Option<Link>) {
+        // A height of no depth is still a map, as it is in the set that such a document may have been written for.
+        if scale.is_some_and(|scale| self.constant(&Quantity::Plain(scale)).is_some_and(|scale| scale == [0.0])) {
+            self.height(by, None);
+            self.channels.declaration.appearance.relief = 0.0;
+            return;
+        }
         let whole = scale.map_or(Quantity::Plain(by), |scale| Quantity::Product(by, scale));
         let bounds = self.channels.bounds(self.survey, &whole);
         if bounds.as_ref().is_some_and(|bounds| bounds.constant().is_some()) {

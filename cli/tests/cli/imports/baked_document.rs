@@ -62,12 +62,14 @@ fn the_document_of_any_other_graph_bakes_back_too() {
     let desk = Desk::new();
     let source = "let n = noise(period: 4)\nout base_color = mix(#203040, #e0c080, n)\nout roughness = n\nout metallic = 1 - n
         out occlusion = 0.5 + 0.5 * n\nout height = n\nout normal_strength = 0.1\nout emissive = 0.5 * n\nout opacity = 0.2 + 0.8 * n";
-    desk.write("plain.mbk", source);
-    let options = "--size 32 --depth 8 --no-dither";
-    desk.run(&format!("bake plain.mbk {options} -o first")).exits(0);
-    desk.run("bake plain.mbk --preset materialx --size 32 -o baked").exits(0);
-    desk.run(&format!("bake baked/plain/plain.mtlx {options} -o second")).exits(0);
-    assert_same_maps(&desk, ["first/plain", "second/plain"], &["base", "normal", "orm", "height", "emissive"]);
+    for source in [source.to_owned(), source.replace("normal_strength = 0.1", "normal_strength = 0")] {
+        desk.write("plain.mbk", source);
+        let options = "--size 32 --depth 8 --no-dither";
+        desk.run(&format!("bake plain.mbk {options} -o first")).exits(0);
+        desk.run("bake plain.mbk --preset materialx --size 32 -o baked").exits(0);
+        desk.run(&format!("bake baked/plain/plain.mtlx {options} -o second")).exits(0);
+        assert_same_maps(&desk, ["first/plain", "second/plain"], &["base", "normal", "orm", "height", "emissive"]);
+    }
 }
 
 #[test]
