@@ -282,7 +282,8 @@ class Sets(unittest.TestCase):
             for port in node.getInputs():
                 self.assertEqual(node.getNodeDef().getActiveInput(port.getName()).getType(), port.getType())
         names = [node.getInput("file").getValueString() for node in nodes if node.getCategory() == "image"]
-        tiles = document.getGeomPropValue("udimset") or [""]
+        udimset = document.getGeomPropValue("udimset")
+        tiles = udimset.getData() if udimset else [""]
         self.assertEqual({name.replace("<UDIM>", tile) for name in names for tile in tiles}, maps)
 
     def test_materialx_accepts_its_files(self) -> None:
