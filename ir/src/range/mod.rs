@@ -3,12 +3,13 @@
 mod carries;
 mod float;
 mod int;
+mod remainders;
 
 pub(crate) use self::carries::of_carry;
 use self::float::Floats;
 use self::int::Ints;
 use crate::domain::{self, GREATEST_I32, LEAST_I32};
-use crate::{Alu, Bounds, Guards, Inst, Op, Table, Type, Value};
+use crate::{Alu, Bounds, Guards, Inst, Table, Type, Value};
 
 /// What range analysis knows of a value.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -35,6 +36,11 @@ impl Range {
     /// The least and greatest value that a float can have. Other types have none.
     pub fn bounds(&self) -> Option<(f32, f32)> {
         if let Facts::Float(floats) = self.0 { Some((floats.lo, floats.hi)) } else { None }
+    }
+
+    /// The least and greatest value of a float that is always a whole number.
+    pub fn whole_bounds(&self) -> Option<(f32, f32)> {
+        self.bounds().filter(|_| self.floats().quantum >= 0).map(|(lo, hi)| (lo.ceil(), hi.floor()))
     }
 
     pub(crate) fn any(ty: Type) -> Self {
@@ -133,7 +139,7 @@ pub(crate) fn of_alu(alu: Alu, args: &[Value], known: &impl Fn(Value) -> (Inst, 
     let special = |operand: bool| Guards { operand, ..Guards::NONE };
     let (facts, guards) = match alu {
         Alu::Add => closed(float(0).add(float(1))),
-        Alu::Sub => match remainder_bounds(args[0], args[1], known) {
+        Alu::Sub => match remainders::bounds(args[0], args[1], known) {
             Some((lo, hi)) => exact(float(0).add(float(1).neg()).0.within(lo, hi)),
             None => closed(float(0).add(float(1).neg())),
         },
@@ -186,21 +192,4 @@ pub(crate) fn of_alu(alu: Alu, args: &[Value], known: &impl Fn(Value) -> (Inst, 
         }
     };
     (Range(facts), guards)
-}
-
-/// Bounds on `x − floor(x)` and `x − floor(x + ½)`, which intervals alone cannot see.
-fn remainder_bounds(x: Value, whole: Value, known: &impl Fn(Value) -> (Inst, Range)) -> Option<(f32, f32)> {
-    let floor = known(whole).0;
-    if floor.op() != Op::Alu(Alu::Floor) {
-        return None;
-    }
-    if floor.args()[0] == x {
-        return Some((0.0, 1.0));
-    }
-    let sum = known(floor.args()[0]).0;
-    let is_half = |value: Value| known(value).0.op() == Op::float(0.5);
-    let rounds = sum.op() == Op::Alu(Alu::Add)
-        && matches!(*sum.args(), [a, b] if (a == x && is_half(b)) || (b == x && is_half(a)));
-    // Not ±½: the sum itself rounds, by up to a whole number.
-    rounds.then_some((-1.0, 1.0))
 }

@@ -5,6 +5,7 @@ mod dependence;
 mod flat;
 mod ops;
 mod parameters;
+mod ranges;
 mod sharing;
 mod text;
 mod verifier;

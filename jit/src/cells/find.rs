@@ -7,12 +7,17 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use matbake_ir::{Alu, Kernel, Op, Size, Type, Value};
+use matbake_ir::{Alu, Kernel, Op, Pass, Size, Type, Value};
+use rustc_hash::FxHashSet;
+
+use super::fill::{Key, filling_pass};
 
 /// Up to here whole floats, and their differences, are exact.
 const EXACT: f32 = (1 << 22) as f32;
 /// The most words in the tables of one pass.
 const MOST_WORDS: usize = 2 << 20;
+/// Each loop may copy the tables that it reads, so only up to this many words is sharing them free.
+const MOST_SHARED_WORDS: usize = 16 << 10;
 
 /// What tables cost a generator, in [plain ops](matbake_ir::cost).
 #[derive(Clone, Copy, Debug)]
@@ -25,21 +30,13 @@ pub(crate) struct Prices {
     pub grid: usize,
 }
 
-/// A floor that takes `count` values, from `least` up.
-#[derive(Clone, Copy)]
-pub(super) struct Key {
-    pub value: Value,
-    pub least: f32,
-    pub count: u32,
-}
-
 /// The tables that one or two keys index.
 pub(super) struct Grid {
     pub keys: Vec<Key>,
     /// The values that get a table.
     pub kept: Vec<Value>,
-    /// All that those are computed from but the keys, and themselves, in order.
-    pub cone: Vec<Value>,
+    /// The pass that computes them. Grids whose passes are equal share their tables.
+    pub filling: Pass,
 }
 
 /// The keys that determine a value, together with constants and tables.
@@ -84,12 +81,17 @@ impl Tabulation {
         let sets = key_sets(kernel);
         // Grids can share much of their cones, so the steps spent on finding those are limited too.
         let (mut words_left, mut steps_left) = (MOST_WORDS, 4 * kernel.steps.len());
-        let mut grids = Vec::new();
-        for (set, kept) in candidates(kernel, &sets) {
+        let (mut grids, mut shared) = (Vec::new(), FxHashSet::default());
+        let sized = |(set, kept): (KeySet, BTreeSet<Value>)| {
             let keys: Vec<Key> = set.keys().filter_map(|key| as_key(kernel, key)).collect();
-            let words = keys.iter().map(|key| key.count as usize).product::<usize>() * kept.len();
-            if words > words_left || steps_left == 0 {
-                continue;
+            (keys.iter().map(|key| key.count as usize).product::<usize>() * kept.len(), keys, kept)
+        };
+        let mut candidates = Vec::from_iter(candidates(kernel, &sets).into_iter().map(sized));
+        // The small ones save the most for their words.
+        candidates.sort_by_key(|candidate| candidate.0);
+        for (words, keys, kept) in candidates {
+            if words > words_left.max(MOST_SHARED_WORDS) || steps_left == 0 {
+                break;
             }
             let cone = cone(kernel, &keys, &kept);
             steps_left = steps_left.saturating_sub(cone.len());
@@ -99,20 +101,30 @@ impl Tabulation {
             let reading =
                 (prices.read * kept.len().div_ceil(4) + prices.read / 4) * kept.iter().map(runs).max().unwrap_or(1);
             let saving = computing.saturating_sub(reading).saturating_mul(kernel.size.texels());
-            if saving > words * prices.entry + prices.grid {
-                words_left -= words;
-                grids.push(Grid { keys, kept: kept.into_iter().collect(), cone });
+            if saving == 0 {
+                continue;
             }
+            let kept = Vec::from_iter(kept);
+            let filling = filling_pass(kernel, &keys, &cone, &kept);
+            if !shared.contains(&filling) {
+                if words > words_left || saving <= words * prices.entry + prices.grid {
+                    continue;
+                }
+                words_left -= words;
+                shared.extend((words <= MOST_SHARED_WORDS).then(|| filling.clone()));
+            }
+            grids.push(Grid { keys, kept, filling });
         }
         Self { needed: needed(kernel, &sets, &grids), grids }
     }
 }
 
-/// The values that could get a table, by their keys: those that a store or an unkeyed value reads.
+/// The values that could get a table, by their keys: those that a store, a key or an unkeyed value reads.
 fn candidates(kernel: &Kernel, sets: &[KeySet]) -> BTreeMap<KeySet, BTreeSet<Value>> {
-    let unkeyed = kernel.steps.iter().zip(sets).filter(|&(_, &set)| set == KeySet::Unkeyed);
+    let is_computed = |at: &usize| [KeySet::Unkeyed, KeySet::One(Value(*at as u32))].contains(&sets[*at]);
+    let computed = (0..sets.len()).filter(is_computed).map(|at| &kernel.steps[at]);
     let stored = kernel.stores.iter().map(|store| &store.value);
-    let mut pending: Vec<Value> = unkeyed.flat_map(|(step, _)| step.args()).chain(stored).copied().collect();
+    let mut pending: Vec<Value> = computed.flat_map(|step| step.args()).chain(stored).copied().collect();
     let (mut candidates, mut seen) = (BTreeMap::<_, BTreeSet<_>>::new(), vec![false; sets.len()]);
     while let Some(value) = pending.pop() {
         let (step, set) = (kernel.step(value), sets[value.index()]);
@@ -134,7 +146,7 @@ fn candidates(kernel: &Kernel, sets: &[KeySet]) -> BTreeMap<KeySet, BTreeSet<Val
 
 fn as_key(kernel: &Kernel, value: Value) -> Option<Key> {
     let step = kernel.step(value);
-    let (least, greatest) = step.range.bounds().filter(|_| step.op() == Op::Alu(Alu::Floor))?;
+    let (least, greatest) = step.range.whole_bounds()?;
     let is_small = -EXACT <= least && greatest <= EXACT && greatest - least < Size::MAX_SIDE as f32;
     is_small.then(|| Key { value, least, count: (greatest - least) as u32 + 1 })
 }
@@ -145,15 +157,24 @@ fn key_sets(kernel: &Kernel) -> Vec<KeySet> {
     for (at, step) in kernel.steps.iter().enumerate() {
         let value = Value(at as u32);
         let inherited = step.args().iter().fold(KeySet::Empty, |all, arg| all.union(sets[arg.index()]));
+        // What follows from counters alone is in the planner's records.
+        let can_be_key = !step.uniform && as_key(kernel, value).is_some();
         sets.push(match step.op() {
             Op::Const(..) => KeySet::Empty,
+            Op::Alu(Alu::Add | Alu::Sub) if can_be_key && moves_a_cell(kernel, inherited) => KeySet::One(value),
             Op::Alu(_) | Op::Lookup(_) if inherited != KeySet::Unkeyed => inherited,
-            // What follows from counters alone is in the planner's records.
-            _ if !step.uniform && as_key(kernel, value).is_some() => KeySet::One(value),
+            Op::Alu(Alu::Floor) if can_be_key => KeySet::One(value),
+            Op::Alu(Alu::Select) if can_be_key && step.dependence.changes_across_and_down() => KeySet::One(value),
             _ => KeySet::Unkeyed,
         });
     }
     sets
+}
+
+/// Whether these are two keys of which one is a choice, like a cell's column and the offset of the cell with the nearest point.
+/// Their sum is then a key of its own, which leaves room for the row.
+fn moves_a_cell(kernel: &Kernel, set: KeySet) -> bool {
+    matches!(set, KeySet::Two(..)) && set.keys().any(|key| kernel.step(key).op() == Op::Alu(Alu::Select))
 }
 
 /// The `kept` values and all that they are computed from, up to but without the keys, in order.

@@ -4,19 +4,21 @@
 //! gradients, is the same all over a cell. The planner finds that out for an upright lattice. Under a
 //! warp or a turn, though, a texel's cell depends on both axes, and the work would be done at every texel.
 //!
-//! It still depends on nothing besides the cell: on one or two floors, for which the range analysis
-//! allows only so many values. Such a floor is a *key*, and all the combinations of one or two keys are
-//! a *grid*. Where a grid is small beside the image, a small pass of its own computes the values for
+//! It still depends on nothing besides the cell: on one or two whole numbers, usually floors, for which
+//! the range analysis allows only so many values. Such a number is a *key*, and all the combinations of one
+//! or two keys are a *grid*. Where a grid is small beside the image, a small pass of its own computes the values for
 //! every cell before the bake, and the real pass reads them from tables. This is memoisation too, so no
 //! bit changes.
 
+mod fill;
 mod find;
 
-use matbake_ir::{Alu, BackendError, Kernel, Op, Pass, Program, Size, Store, Table, TableId, Target, Value, Verified};
+use matbake_ir::{Alu, BackendError, Kernel, Op, Pass, Program, Table, TableId, Target, Value, Verified};
 use rustc_hash::FxHashMap;
 
+use self::fill::{Key, with_float};
 pub(crate) use self::find::Prices;
-use self::find::{Grid, Key, Tabulation};
+use self::find::Tabulation;
 
 /// The texels of each output of a program.
 pub(crate) type Evaluate<'a> = &'a dyn Fn(&Verified) -> Result<Vec<Vec<u32>>, BackendError>;
@@ -29,21 +31,27 @@ pub(crate) fn tabulated(program: &Verified, prices: Prices, evaluate: Evaluate<'
     }
     let mut filling = Program::default();
     filling.tables = program.tables().to_vec();
+    // One noise is often read at many coordinates. Equal grids are filled once, and share their tables.
+    let (mut firsts, mut types, mut distinct) = (Vec::new(), Vec::new(), FxHashMap::default());
     for (kernel, tabulation) in program.kernels().iter().zip(&tabulations) {
         for grid in &tabulation.grids {
-            filling.passes.push(filling_pass(kernel, grid, filling.passes.len()));
+            firsts.push(*distinct.entry(&grid.filling).or_insert_with_key(|pass| {
+                let first = types.len();
+                types.extend(grid.kept.iter().map(|&value| kernel.step(value).ty));
+                let stores = filling.passes.push_mut(Pass::clone(pass)).stores.iter_mut().zip(first..);
+                stores.for_each(|(store, number)| store.target = Target::Output(number.to_string()));
+                (program.tables().len() + first) as u32
+            }));
         }
     }
-    let mut filled = evaluate(&verified(filling)?)?.into_iter();
+    let (mut result, mut firsts) = (program.program().clone(), firsts.into_iter());
+    let filled = types.into_iter().zip(evaluate(&verified(filling)?)?);
+    result.tables.extend(filled.map(|(ty, entries)| Table { ty, entries: entries.into() }));
 
-    let mut result = program.program().clone();
     for ((pass, kernel), tabulation) in result.passes.iter_mut().zip(program.kernels()).zip(&tabulations) {
         let mut tables = FxHashMap::default();
-        for (number, grid) in tabulation.grids.iter().enumerate() {
-            for (&value, entries) in grid.kept.iter().zip(&mut filled) {
-                tables.insert(value, (number, TableId(result.tables.len() as u32)));
-                result.tables.push(Table { ty: kernel.step(value).ty, entries: entries.into() });
-            }
+        for ((number, grid), first) in tabulation.grids.iter().enumerate().zip(&mut firsts) {
+            tables.extend(grid.kept.iter().zip(first..).map(|(&value, table)| (value, (number, TableId(table)))));
         }
         if !tables.is_empty() {
             *pass = reading_pass(kernel, tabulation, &tables);
@@ -67,29 +75,6 @@ pub(crate) fn costs(kernel: &Kernel, prices: Prices) -> Vec<usize> {
 
 fn verified(program: Program) -> Result<Verified, BackendError> {
     program.verify().map_err(|error| BackendError::Failed(format!("tabulating broke the program: {error}")))
-}
-
-fn with_float(pass: &mut Pass, alu: Alu, a: Value, b: f32) -> Value {
-    let b = pass.push(Op::float(b), &[]);
-    pass.push(Op::Alu(alu), &[a, b])
-}
-
-/// A pass with a texel for each cell, and an output for each table.
-fn filling_pass(kernel: &Kernel, grid: &Grid, number: usize) -> Pass {
-    let [across, down] = [0, 1].map(|axis| grid.keys.get(axis).map_or(1, |key| key.count));
-    let (mut pass, mut moved) = (Pass::new(Size::new(across, down)), FxHashMap::default());
-    for (key, axis) in grid.keys.iter().zip([Op::X, Op::Y]) {
-        let position = pass.push(axis, &[]);
-        let position = pass.push(Op::Alu(Alu::FromI32), &[position]);
-        moved.insert(key.value, with_float(&mut pass, Alu::Add, position, key.least));
-    }
-    for &value in &grid.cone {
-        let inst = kernel.step(value).inst.map_args(|arg| moved[&arg]);
-        moved.insert(value, pass.push(inst.op(), inst.args()));
-    }
-    let store = |value: &Value| Store { target: Target::Output(format!("{number}.{value}")), value: moved[value] };
-    pass.stores = grid.kept.iter().map(store).collect();
-    pass
 }
 
 /// The pass, with each value in `tables` read from there, by its grid's number and its table.

@@ -20,6 +20,10 @@ impl Lowering<'_> {
             _ => {
                 let result = self.before_result_guards(alu, step);
                 let large = self.code.reaches(result, step.range, FLUSH_BELOW);
+                if step.guards.clamp && self.code.isa == Isa::Avx512 {
+                    let largest = self.code.int(LARGEST.to_bits());
+                    return self.code.compute_where(large, Opcode::LimitMagnitude, &[result, largest]);
+                }
                 self.code.keep(large, result)
             }
         };

@@ -127,21 +127,28 @@ impl Lowering<'_> {
             return self.code.give(Action::ReadRow(source), &[row], None);
         }
         // A row's padding repeats its start, so the next column is always the next word.
-        let (x, word) = self.column_before(kernel.step(x), size.width).map_or((x, 0), |before| (before, 1));
-        let column = self.limited(x, size.width);
+        let (column, word) = match self.column_before(kernel.step(x), size.width) {
+            Some(before) => (before, 1),
+            None => (self.operand(x), 0),
+        };
+        let column = self.code.with_int(Opcode::UMin, column, size.width - 1);
         let offsets = self.code.compute(Opcode::IAdd, &[row, column]);
         self.word_of_quad(Source::Plane(source), offsets, word)
     }
 
-    /// `x`, if this is `x + 1` where that is below `width` and otherwise 0, as in a bilinear sample.
-    fn column_before(&self, wrapped: &Step, width: u32) -> Option<Value> {
+    /// `x`, if this is `x + 1` wrapped to the width by a select or a mask, as in a bilinear sample.
+    fn column_before(&mut self, wrapped: &Step, width: u32) -> Option<Temp> {
         let kernel = self.plan.kernel();
         let with_constant = |step: &Step, alu: Alu, bits: u32| {
             (step.op() == Op::Alu(alu) && self.constant(*step.args().last()?) == Some(bits)).then(|| step.args()[0])
         };
-        let inside = with_constant(wrapped, Alu::ISelect, 0)?;
-        let after = with_constant(kernel.step(inside), Alu::ULt, width).filter(|&after| after == wrapped.args()[1])?;
-        with_constant(kernel.step(after), Alu::IAdd, 1).filter(|&before| self.is_at_hand(before))
+        let selected = with_constant(wrapped, Alu::ISelect, 0)
+            .and_then(|inside| with_constant(kernel.step(inside), Alu::ULt, width))
+            .filter(|&after| after == wrapped.args()[1]);
+        let masked = with_constant(wrapped, Alu::And, width - 1).filter(|_| width.is_power_of_two());
+        let before = with_constant(kernel.step(selected.or(masked)?), Alu::IAdd, 1).filter(|&x| self.is_at_hand(x))?;
+        let before = self.operand(before);
+        Some(if masked.is_some() { self.code.with_int(Opcode::And, before, width - 1) } else { before })
     }
 
     pub fn tap(&mut self, plane: PlaneId, step: &Step) -> Temp {

@@ -1,5 +1,6 @@
 //! What the planner hoists. That the bits stay the same is `matbake-conformance`'s to check.
 
+mod cells;
 mod control_flow;
 mod tables;
 
