@@ -4,7 +4,11 @@
 
 use std::collections::HashMap;
 
-use super::tree::{Id, Tree};
+use super::tree::{Element, Id, Tree};
+
+/// The nodes that could give a `color2`, and cannot give the `vector2` that this becomes.
+const OF_COLORS: &str = "plus minus difference burn dodge screen overlay disjointover in mask matte out over inside outside \
+    premult unpremult geomcolor";
 
 /// `root` is that of the file that was parsed last.
 pub fn upgrade(tree: &mut Tree, root: Id) {
@@ -16,6 +20,14 @@ pub fn upgrade(tree: &mut Tree, root: Id) {
     for id in all {
         match tree.get(id).tag() {
             "swizzle" => swizzle(tree, id),
+            "UsdPreviewSurface" if version < 38 && input(tree, id, "metallic").is_none() => {
+                input(tree, id, "metalness").into_iter().for_each(|input| tree.set(input, "name", "metallic"));
+            }
+            kind if version < 38
+                && (kind == "convert" || kind == "combine2" || OF_COLORS.split(' ').any(|own| own == kind)) =>
+            {
+                of_color2(tree, id);
+            }
             "atan2" if version < 39 => {
                 let names = if version < 38 { ["inx", "iny"] } else { ["iny", "inx"] };
                 for (old, new) in ["in1", "in2"].into_iter().zip(names) {
@@ -110,6 +122,35 @@ fn swizzle(tree: &mut Tree, node: Id) {
     tree.set(source, "type", &ty);
     tree.set(source, "sourcetype", &source_type);
     tree.set(source, "channels", channels.as_deref().unwrap_or("x"));
+}
+
+/// A `color2` is a grey and an alpha, so a node of them is computed for a `color4`, whose lanes are then picked.
+fn of_color2(tree: &mut Tree, node: Id) {
+    let (element, is_pair) = (tree.get(node), |port: Element<'_>| port.get("type") == Some("vector2"));
+    let (kind, pairs) = (
+        element.tag().to_owned(),
+        Vec::from_iter(element.all("input").filter(|&port| is_pair(port)).map(|port| port.id)),
+    );
+    let (ty, channels) = match (&*kind, element.get("type")) {
+        ("convert", Some("vector2")) if !pairs.is_empty() => return retag(tree, node, "dot"),
+        ("combine2", Some("color4")) if !pairs.is_empty() => ("vector4", "xyzw"),
+        ("convert" | "combine2", _) => return,
+        (_, Some("vector2")) => ("color4", "ra"),
+        _ => return,
+    };
+    for pair in pairs.into_iter().filter(|_| ty == "color4") {
+        let mut letters = tree.get(pair).get("channels").unwrap_or("xy").chars();
+        let [grey, alpha] = [letters.next(), letters.next()].map(|letter| letter.unwrap_or('x'));
+        tree.set(pair, "channels", &String::from_iter([grey, grey, grey, alpha]));
+        tree.set(pair, "sourcetype", "vector2");
+        tree.set(pair, "type", ty);
+    }
+    let (wide, inputs) = (helper(tree, node, &kind), std::mem::take(&mut tree.data(node).children));
+    tree.set(wide, "type", ty);
+    tree.data(wide).children = inputs;
+    retag(tree, node, "dot");
+    let name = tree.get(wide).name().to_owned();
+    tree.add(node, node, "input", &[("name", "in"), ("nodename", &name), ("channels", channels)]);
 }
 
 fn normal_map(tree: &mut Tree, node: Id) {

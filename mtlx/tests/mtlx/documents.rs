@@ -242,3 +242,18 @@ fn parameters_are_set_by_name_or_path_and_typed_by_their_ports() {
     let paths = Vec::from_iter(document.parameters().into_iter().map(|parameter| parameter.path));
     assert_eq!(paths, ["g/tint", "g/size", "g/code", "h/size"]);
 }
+
+#[test]
+fn the_forms_that_only_version_1_37_has_are_read() {
+    let lines = r#"<material name="m"><shaderref name="s" node="UsdPreviewSurface">
+        <bindinput name="metalness" type="float" value="0.75"/></shaderref></material>
+        constant c:color2 value:color2=0.25,0.5
+        over over:color2 fg:color2@c bg:color2=0.5,0.25
+        premult premult:color2 in:color2=0.5,0.25
+        convert convert:vector2 in:color2@c
+        combine2 combine:color4 in1:color2@c in2:color2=0.75,1"#;
+    let document = read(&text("1.37", lines), &Files::default()).unwrap();
+    document.bakes().unwrap()[0].check().unwrap();
+    let found = ["s/metallic", "over", "premult", "convert", "combine"].map(|path| value(&document, path)).concat();
+    assert_eq!(found, [0.75, 0.5, 0.625, 0.125, 0.25, 0.25, 0.5, 0.25, 0.5, 0.75, 1.0]);
+}
