@@ -93,7 +93,7 @@ impl Describer<'_> {
     }
 
     fn shader(&mut self, shader: &ShaderNode, prefix: &str) -> Shader {
-        let (tree, node) = (&*self.document.tree, self.document.tree.get(shader.at));
+        let (tree, node) = (&*self.document.tree, self.document.tree.get(shader.written));
         let (nodedef, kind, definitions) = self.document.shared.index.definitions_of(tree, node);
         let inputs = shader.given.iter().filter_map(|given| {
             let wish =
@@ -101,7 +101,7 @@ impl Describer<'_> {
             self.input(given, &wish, kind == "UsdPreviewSurface" && given.name == "normal")
         });
         let (inputs, version) = (inputs.collect(), node.get("version").map(str::to_owned));
-        Shader { name: node.name().to_owned(), kind, nodedef, version, definitions, inputs }
+        Shader { name: tree.get(shader.at).name().to_owned(), kind, nodedef, version, definitions, inputs }
     }
 
     fn input(&mut self, given: &Given, wish: &str, is_signed: bool) -> Option<Input> {

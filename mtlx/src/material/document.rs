@@ -17,6 +17,9 @@ use crate::xml::{Element, Fault, Loader, SearchPath, Tree, quoted};
 const MOST_BAKES: usize = 10_000;
 const MOST_OUTPUTS: usize = 256;
 
+/// The attributes by which a port links another.
+pub(super) const LINKS: [&str; 4] = ["nodename", "nodegraph", "output", "interfacename"];
+
 /// A MaterialX document, with the files that it includes. Cloning it is cheap.
 ///
 /// ```
@@ -89,7 +92,7 @@ impl Document {
     /// One bake for each material and UDIM tile.
     ///
     /// Without materials, each surface shader stands for one. Without those, there is one bake for each tile, whose maps are
-    /// the document's outputs.
+    /// the document's outputs. Without any, each displacement shader stands for a material.
     pub fn bakes(&self) -> Result<Vec<Mtlx>, GraphError> {
         let elements = self.elements();
         let nodes = || elements.iter().copied().filter(|element| element.is_node());
@@ -97,12 +100,19 @@ impl Document {
             "surfacematerial" => true,
             kind => kind != "volumematerial" && kind != "dot" && node.get("type") == Some("material"),
         };
-        let (materials, outputs) = (Vec::from_iter(nodes().filter(is_material)), self.outputs());
-        let shaders = nodes().filter(|node| node.tag() != "dot" && node.get("type") == Some("surfaceshader"));
-        let roots = if materials.is_empty() { shaders.collect() } else { materials };
+        let (mut roots, outputs) = (Vec::from_iter(nodes().filter(is_material)), self.outputs());
+        if !roots.iter().all(is_placeholder) {
+            roots.retain(|material| !is_placeholder(material));
+        }
+        let shaders = |ty: Type| nodes().filter(move |node| node.tag() != "dot" && node.get("type") == Some(ty.name()));
+        if roots.is_empty() {
+            roots.extend(shaders(Type::Surface));
+        }
         if roots.is_empty() && outputs.is_empty() {
-            let reason =
-                "there is nothing to bake: it has no material, no surface shader and no output that an image can hold";
+            roots.extend(shaders(Type::Displacement));
+        }
+        if roots.is_empty() && outputs.is_empty() {
+            let reason = "there is nothing to bake: it has no material, no shader and no output that an image can hold";
             return Err(self.tree.error(&self.tree.root().fault(reason)));
         }
         if let Some(output) = outputs.get(MOST_OUTPUTS).filter(|_| roots.is_empty()) {
@@ -192,6 +202,12 @@ impl Document {
         let reason = format!("there is no input, output or node {}{}", quoted(path), suggestion(path, &known));
         GraphError::new("nodes", reason).about(OptionId::Node)
     }
+}
+
+/// Whether a material links nothing, as one does that an editor has just added.
+fn is_placeholder(material: &Element<'_>) -> bool {
+    let is_linked = |input: Element<'_>| LINKS.iter().any(|link| input.get(link).is_some());
+    material.tag() == "surfacematerial" && material.get("inherit").is_none() && !material.all("input").any(is_linked)
 }
 
 impl fmt::Debug for Document {

@@ -6,12 +6,12 @@ use std::sync::Arc;
 use matbake_graph::color::{linear, parse_srgb};
 use matbake_graph::{GraphError, ParamValue, keyed, suggestion};
 
-use super::document::Document;
+use super::document::{Document, LINKS};
 use crate::standard::Type;
 use crate::xml::{Element, Id, quoted};
 
-const LINKS: [&str; 7] =
-    ["nodename", "nodegraph", "output", "interfacename", "channels", "sourcetype", "defaultgeomprop"];
+/// What else a value replaces, beside a link.
+const REPLACED: [&str; 3] = ["channels", "sourcetype", "defaultgeomprop"];
 
 /// An input or a token with a value.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -37,7 +37,7 @@ impl Document {
     pub fn parameters(&self) -> Vec<Parameter> {
         let of_shaders = self.shaders().into_iter().flat_map(|shader| shader.all("input"));
         let parameter = |port: Element<'_>| {
-            let value = port.raw("value").filter(|_| LINKS[..4].iter().all(|link| port.get(link).is_none()))?;
+            let value = port.raw("value").filter(|_| LINKS.iter().all(|link| port.get(link).is_none()))?;
             Some(Parameter { path: port.path(), ty: port.get("type").unwrap_or("string").into(), value: value.into() })
         };
         self.interface().into_iter().chain(of_shaders).filter_map(parameter).collect()
@@ -67,7 +67,7 @@ impl Document {
             let is_token = tree.get(port).tag() == "token";
             let ty = tree.get(port).get("type").filter(|_| !is_token).map_or(Type::String, Type::named);
             let text = written(value, ty).map_err(refusal)?;
-            LINKS.iter().for_each(|link| tree.remove(port, link));
+            LINKS.iter().chain(&REPLACED).for_each(|link| tree.remove(port, link));
             tree.set(port, "value", &text);
             if ty.is_color() {
                 tree.set(port, "colorspace", "lin_rec709");

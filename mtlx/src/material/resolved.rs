@@ -8,7 +8,7 @@ use crate::xml::{Element, Fault, Id};
 /// What a bake is of.
 #[derive(Clone, Debug)]
 pub enum Subject {
-    /// A material or a surface shader, and its name.
+    /// A material or a shader, and its name.
     Material(Id, String),
     Outputs,
     /// What is at this path.
@@ -20,6 +20,8 @@ pub enum Subject {
 pub struct ShaderNode {
     /// The node that the material links, which may be of a user's nodedef.
     pub at: Id,
+    /// The node whose kind a baked document has in its place, and the inputs that this gives.
+    pub written: Id,
     pub given: Vec<Given>,
     /// The standard shader that it is or that it wraps. There is none if its nodedef builds a shader in another way.
     pub standard: Option<Link>,
@@ -37,6 +39,8 @@ pub struct Resolved {
 impl Resolved {
     pub fn new(document: &Document, subject: &Subject, udim: Option<u32>) -> Result<Self, Fault> {
         let mut resolver = document.resolver(udim);
+        // Exporters write a `default` on every image, so in a material it is no sign that the file may be absent.
+        resolver.requires_images = matches!(subject, Subject::Material(..));
         let output = |(link, at): (Link, Element<'_>)| Given { name: at.path(), link, at: at.id, is_direction: false };
         let (shaders, outputs) = match subject {
             Subject::Material(id, _) => (shaders(&mut resolver, document.tree.get(*id)), Vec::new()),
@@ -56,11 +60,14 @@ impl Resolved {
     }
 }
 
-/// The surface and the displacement of a material, or of a surface shader by itself.
+/// The surface and the displacement of a material, or a shader by itself.
 fn shaders<'t>(resolver: &mut Resolver<'t>, root: Element<'t>) -> Result<[Option<ShaderNode>; 2], Fault> {
     let link = resolver.output(Scope::DOCUMENT, root, None, root);
     if root.get("type") == Some(Type::Surface.name()) {
         return Ok([shader(resolver, link, Some((Scope::DOCUMENT, root)))?, None]);
+    }
+    if root.get("type") == Some(Type::Displacement.name()) {
+        return Ok([None, shader(resolver, link, Some((Scope::DOCUMENT, root)))?]);
     }
     let material = match resolver.network.node(link) {
         Node::Standard(material) if material.signature.kind == "surfacematerial" => material.clone(),
@@ -97,5 +104,8 @@ fn shader<'t>(
         }
         _ => return Ok(None),
     };
-    Ok(node.map(|(scope, node)| ShaderNode { at: node.id, given: resolver.given(scope, node), standard }))
+    Ok(node.map(|linked| {
+        let (scope, written) = resolver.portable(linked, link);
+        ShaderNode { at: linked.1.id, written: written.id, given: resolver.given(scope, written), standard }
+    }))
 }

@@ -51,6 +51,8 @@ pub struct Resolver<'t> {
     pub(super) index: &'t Index,
     pub(super) search: &'t SearchPath,
     pub(super) udim: Option<u32>,
+    /// Whether a missing image is an error even where its node states a default. A missing tile still takes that.
+    pub requires_images: bool,
     pub network: Network,
     /// That of each scope but the first.
     pub(super) expansions: Vec<Expansion<'t>>,
@@ -72,6 +74,7 @@ impl<'t> Resolver<'t> {
             index,
             search,
             udim,
+            requires_images: false,
             network,
             expansions,
             scopes,

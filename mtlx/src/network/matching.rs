@@ -68,6 +68,9 @@ impl Index {
         if let Some(reason) = refusal(node.tag()) {
             return node.fault(format!("{kind} cannot be baked: {reason}"));
         }
+        if node.tag() == "mix" && node.get("type").is_some_and(|ty| ty.ends_with("shader")) {
+            return node.fault("a `mix` of shaders cannot be baked, since maps describe one shader; mix their inputs");
+        }
         let candidates = Vec::from_iter(self.candidates(node).map(Nodedef::signature));
         let distance = |signature: &&Signature| {
             misfits(signature, node).map(|at| 1 + 9 * usize::from(at.id == node.id)).sum::<usize>()

@@ -33,7 +33,7 @@ pub enum Node {
     Color(Vec<f32>, Space),
     Text(String),
     Image(Image),
-    /// An image file that no folder has. A node that states its own default gives that instead.
+    /// An image file that no folder has. A node that states its own default may give that instead.
     Missing(Image, Fault),
     Geometry(Geometry),
     /// Lanes of another node, in any order.

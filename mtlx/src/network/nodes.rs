@@ -5,6 +5,7 @@ use matbake_graph::suggestion;
 use super::index::{Definition, MOST_PORTS};
 use super::links::{Expansion, Resolver, Scope};
 use super::matching::Nodedef;
+use super::values::names_tiles;
 use super::{Instance, Link, Node};
 use crate::standard::{Geometry, Signature, Type, refusal};
 use crate::xml::{Element, quoted};
@@ -113,7 +114,9 @@ impl<'t> Resolver<'t> {
         }
         let has_default = instance.gives("default") || instance.gives("fallback");
         for input in instance.inputs.iter_mut().filter(|_| has_default) {
-            if let Node::Missing(image, fault) = self.network.node(*input).clone() {
+            if let Node::Missing(image, fault) = self.network.node(*input).clone()
+                && (!self.requires_images || names_tiles(self.tree.get(image.at).get("value").unwrap_or_default()))
+            {
                 self.warn(self.tree.get(fault.at).fault(fault.reason + "; the node's default is baked in its place"));
                 *input = self.network.push(Node::Image(image), Type::Filename);
             }

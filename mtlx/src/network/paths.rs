@@ -6,7 +6,7 @@ use super::index::Index;
 use super::links::{Resolver, Scope, Target};
 use super::matching::Nodedef;
 use super::{Link, Node};
-use crate::standard::{Fallback, Geometry, Type};
+use crate::standard::{Fallback, Geometry, Space, Type};
 use crate::xml::{Element, Id, Tree};
 
 /// The most outputs and interfaces between a material and its shader.
@@ -40,8 +40,8 @@ impl Index {
         inputs.map(|port| (&*port.name, port.ty)).collect()
     }
 
-    /// The name and the kind of a node's nodedef, and the text of all that the user defines for it.
-    pub fn definitions_of(&self, tree: &Tree, node: Element<'_>) -> (String, String, String) {
+    /// The user's nodedefs and graphs that a node needs.
+    fn needed_by(&self, tree: &Tree, node: Element<'_>) -> BTreeSet<Id> {
         let (mut needed, mut pending) = (BTreeSet::new(), vec![node]);
         while let Some(element) = pending.pop() {
             if element.tag() == "nodegraph" {
@@ -53,6 +53,24 @@ impl Index {
                 pending.extend(definition.graph.filter(|&graph| needed.insert(graph)).map(|graph| tree.get(graph)));
             }
         }
+        needed
+    }
+
+    /// Whether the text of a node's definitions means the same in another document, of version 1.39, in another folder.
+    fn is_portable(&self, tree: &Tree, node: Element<'_>) -> bool {
+        const UPGRADED: [&str; 5] = ["swizzle", "channels", "atan2", "switch", "normalmap"];
+        self.needed_by(tree, node).into_iter().map(|id| tree.get(id)).all(|element| {
+            let mentions = |words: &[&str]| words.iter().any(|word| element.text().contains(word));
+            let around = |attribute| element.parent().and_then(|parent| parent.inherited(attribute));
+            let is_current = element.version() > 38 || (element.version() == 38 && !mentions(&UPGRADED));
+            let is_linear = around("colorspace").and_then(Space::named).is_none_or(|space| space == Space::LINEAR);
+            is_current && is_linear && around("namespace").is_none() && !mentions(&["filename", "nodegraph="])
+        })
+    }
+
+    /// The name and the kind of a node's nodedef, and the text of all that the user defines for it.
+    pub fn definitions_of(&self, tree: &Tree, node: Element<'_>) -> (String, String, String) {
+        let needed = self.needed_by(tree, node);
         let joins = |element: &Element<'_>| {
             let graph = element.get("nodegraph").and_then(|name| self.child(tree.root(), name, *element));
             element.tag() == "implementation" && graph.is_some_and(|graph| needed.contains(&graph))
@@ -128,6 +146,13 @@ impl<'t> Resolver<'t> {
     /// Whether a node's nodedef is the user's.
     pub fn is_own(&self, node: Element<'t>) -> bool {
         matches!(self.index.nodedef(node), Some(Nodedef::Own(_)))
+    }
+
+    /// The node that a baked document has for a shader: itself, or the standard one that it wraps if its definitions cannot
+    /// be copied there.
+    pub fn portable(&self, shader: (Scope, Element<'t>), link: Link) -> (Scope, Element<'t>) {
+        let wrapped = self.network.instance(link).filter(|_| !self.index.is_portable(self.tree, shader.1));
+        wrapped.map_or(shader, |wrapped| (wrapped.scope, self.tree.get(wrapped.at)))
     }
 
     /// The inputs that a node gives, in its nodedef's order.

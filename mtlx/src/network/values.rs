@@ -125,7 +125,7 @@ impl<'t> Resolver<'t> {
             ("UVTILE", Some(tile)) => Some(format!("u{}_v{}", (tile - 1001) % 10 + 1, (tile - 1001) / 10 + 1)),
             _ => self.index.geometry_tokens.get(token).cloned(),
         });
-        if name.contains("<UDIM>") || name.contains("<UVTILE>") {
+        if names_tiles(&name) {
             let advice = "add a `geominfo` with a `geomprop` called `udimset` that lists them";
             return Err(port.fault(format!("{} names tiles, and the document has none; {advice}", quoted(&name))));
         }
@@ -194,6 +194,10 @@ impl<'t> Resolver<'t> {
         (image.space_at, image.space) = (port.id, self.space(port));
         self.network.push(node, Type::Filename)
     }
+}
+
+pub(super) fn names_tiles(name: &str) -> bool {
+    name.contains("<UDIM>") || name.contains("<UVTILE>")
 }
 
 /// A nodedef's default is in no colour space.

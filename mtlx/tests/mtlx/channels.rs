@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use matbake_graph::{AlphaMode, Graph, Tiling};
 use matbake_mtlx::{Held, Mtlx};
 
-use crate::support::{assert_near, baker, document, sized, value};
+use crate::support::{assert_near, baker, document, images, read, sized, told, value, xml};
 
 /// A material of the shader `s`, beside a ramp `u` from 0 to 1.
 fn material(lines: &str) -> Mtlx {
@@ -169,4 +169,58 @@ fn without_a_material_the_outputs_are_the_maps() {
     let lines =
         "noise2d n:color3\noutput a_b:color3@n\n<nodegraph name='a'>\nconstant c:float\noutput B:float@c\n</nodegraph>";
     assert_eq!(Graph::from(document(lines).bakes().unwrap().remove(0)).maps(), ["a_b", "a_B_output"]);
+}
+
+#[test]
+fn a_wrapper_whose_text_would_mean_something_else_elsewhere_is_described_as_what_it_wraps() {
+    let plain = "constant c:color3 value:color3=0.5,0.5,0.5";
+    let cases = [
+        (r#"version="1.38" colorspace="lin_rec709""#, plain, "mine"),
+        (r#"version="1.39" colorspace="acescg""#, plain, "gltf_pbr"),
+        (r#"version="1.39" namespace="studio""#, plain, "gltf_pbr"),
+        (r#"version="1.39""#, "image c:color3 file:filename=quad.png", "gltf_pbr"),
+        (r#"version="1.38""#, "swizzle c:color3 in:float=0.5 channels:string=rrr", "gltf_pbr"),
+    ];
+    for (root, color, kind) in cases {
+        let lines = format!(
+            r#"<materialx {root}>
+            <nodedef name="ND_mine" node="mine"><input name="wear" type="float"/><output name="out" type="surfaceshader"/></nodedef>
+            <nodegraph name="G" nodedef="ND_mine">
+            {color}
+            gltf_pbr inner:surfaceshader base_color:color3@c roughness:float@$wear
+            output out:surfaceshader@inner
+            </nodegraph>
+            mine s:surfaceshader wear:float=0.25
+            </materialx>"#
+        );
+        let shader = read(&xml(&lines), &images()).unwrap().bakes().unwrap()[0].describe().unwrap().surface.unwrap();
+        assert_eq!(
+            (&*shader.name, &*shader.kind, shader.definitions.is_empty()),
+            ("s", kind, kind != "mine"),
+            "{root}"
+        );
+        let names = Vec::from_iter(shader.inputs.iter().map(|input| &*input.name));
+        assert_eq!(names, if kind == "mine" { vec!["wear"] } else { vec!["base_color", "roughness"] });
+        assert_eq!(shader.inputs.last().unwrap().value, Held::Numbers(vec![0.25]));
+    }
+}
+
+#[test]
+fn a_material_that_links_nothing_is_left_out_unless_it_is_alone() {
+    let empty = "surfacematerial empty:material surfaceshader:surfaceshader=";
+    assert_eq!(material(&format!("{empty}\ngltf_pbr s:surfaceshader")).name(), Some("m"));
+    assert_eq!(told(&document(empty).bakes().unwrap()[0].check().unwrap_err()), "test.mtlx:2: it links no shader");
+}
+
+#[test]
+fn a_displacement_by_itself_is_a_height() {
+    let lines = "ramplr u:float valuer:float=1\ndisplacement d:displacementshader displacement:float@u";
+    let graph = Graph::from(document(lines).bakes().unwrap().remove(0));
+    assert_eq!((graph.maps(), &middle(&graph)["height"][..]), (vec!["height"], &[0.5][..]));
+}
+
+#[test]
+fn a_mix_of_shaders_is_refused_as_such() {
+    let error = told(&material("mix s:surfaceshader mix:float@u").check().unwrap_err());
+    assert!(error.starts_with("test.mtlx:2: a `mix` of shaders cannot be baked"), "{error}");
 }

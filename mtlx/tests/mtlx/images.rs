@@ -96,3 +96,18 @@ fn each_udim_tile_is_a_bake_with_its_own_file() {
         assert_eq!(planes["o"].lanes(), [[expected]]);
     }
 }
+
+#[test]
+fn a_material_needs_its_images_whatever_their_defaults_but_not_each_tile() {
+    let checked = |file: &str| {
+        let lines = format!(
+            r#"image n:float file:filename={file} default:float=0
+            gltf_pbr s:surfaceshader roughness:float@n
+            <geominfo name="g"><geomprop name="udimset" type="stringarray" value="1001"/></geominfo>"#
+        );
+        document(&lines).bakes().unwrap()[0].check().map_err(|error| told(&error))
+    };
+    let error = checked("gone.png").unwrap_err();
+    assert!(error.starts_with("test.mtlx:2: cannot read `gone.png`"), "{error}");
+    assert_eq!(checked("gone.<UDIM>.png"), Ok(()));
+}
