@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use matbake_ir::Value as Lane;
-use matbake_ir::build::{Int, PassBuilder};
+use matbake_ir::build::{Int, Mask, PassBuilder};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::flow::Jump;
@@ -59,13 +59,15 @@ impl<'b> Effects<'b> {
     }
 }
 
-/// A call that has been written. It serves again with the same arguments, globals and, if it needed one, path.
+/// A call that has been written. It serves again with the same arguments and globals and, if it needed a path, within that.
 ///
 /// A loop's counter and carries cannot be named once it is closed, so no later call matches one that depended on them.
 struct Remembered<'b> {
     results: Results,
     effects: Effects<'b>,
     path: Option<Lane>,
+    /// The [widest path](Compiler::widest_path) where it was written.
+    widest: Lane,
     /// The value of each of [`Effects::globals`] before the call, and after it.
     globals: Vec<(usize, Val, Val)>,
 }
@@ -162,13 +164,19 @@ impl<'b> Compiler<'_, 'b> {
                 call
             }
             None => {
-                let call = Rc::new(self.run(candidate.item, key.1.clone())?);
+                let call = Rc::new(self.run_once_more(&key)?);
                 self.memo.calls.entry(key).or_default().push(call.clone());
                 call
             }
         };
         self.spend(call.globals.len() + call.path.map_or(0, |_| self.outer_masks.len()))?;
-        self.effects.add(&call.effects);
+        match call.path.map(|path| (path, self.path())) {
+            Some((wider, path)) if wider != path.value() => {
+                let unfinished = path.select_int(call.effects.unfinished, 0);
+                self.effects.add(&Effects { unfinished, ..call.effects.clone() });
+            }
+            _ => self.effects.add(&call.effects),
+        }
         Ok(call.results.clone())
     }
 
@@ -176,9 +184,29 @@ impl<'b> Compiler<'_, 'b> {
         let serves = |call: &&Rc<Remembered<'b>>| {
             (self.loops.around.is_probing || !call.effects.is_provisional)
                 && call.globals.iter().all(|(number, before, _)| self.global_value(*number) == before)
-                && call.path.is_none_or(|path| path == self.path().value())
+                && call.path.is_none_or(|path| path == self.widest_path().value() || path == self.path().value())
         };
         self.memo.calls.get(key)?.iter().rev().take(MOST_TRIED).find(serves).cloned()
+    }
+
+    /// All the texels that take the round of the loop around, or else all of the pass.
+    fn widest_path(&self) -> Mask<'b> {
+        self.loops.around.active.unwrap_or_else(|| self.pass.mask(true))
+    }
+
+    /// Writes a call that is not remembered. If it has been written for another path, it is now written for the widest, and so
+    /// serves for all. Otherwise each condition in a chain of calls would double the loops under it.
+    fn run_once_more(&mut self, key: &(Item, Vec<Val>)) -> Outcome<Remembered<'b>> {
+        let widest = self.widest_path();
+        let mut earlier = self.memo.calls.get(key).into_iter().flatten().rev().take(MOST_TRIED);
+        if !earlier.any(|call| call.path.is_some() && call.widest == widest.value() && !call.effects.is_provisional) {
+            return self.run(key.0, key.1.clone());
+        }
+        let outer_masks = std::mem::replace(&mut self.outer_masks, vec![widest]);
+        let mask = std::mem::replace(&mut self.state.mask, self.pass.mask(true));
+        let call = self.run(key.0, key.1.clone());
+        (self.outer_masks, self.state.mask) = (outer_masks, mask);
+        call
     }
 
     fn run(&mut self, item: Item, locals: Vec<Val>) -> Outcome<Remembered<'b>> {
@@ -218,6 +246,7 @@ impl<'b> Compiler<'_, 'b> {
         Ok(Remembered {
             results: (locals.swap_remove(RESULT), outputs),
             path: effects.needs_path.then(|| self.path().value()),
+            widest: self.widest_path().value(),
             globals: effects.globals.iter().map(change).collect(),
             effects,
         })

@@ -63,6 +63,8 @@ pub struct Unfinished<'b> {
     pub which: Float<'b>,
     /// The loops that have no proved bound.
     pub loops: Vec<Place>,
+    /// The bound that each was given. Nested ones get less than [`Options::default_rounds`].
+    pub rounds: Vec<u32>,
 }
 
 /// Compiles calls of a [`Unit`]'s functions into one pass.
@@ -75,7 +77,7 @@ pub struct Compiler<'a, 'b> {
     globals: Globals,
     signatures: Signatures,
     memo: Memo<'b>,
-    loops: Loops,
+    loops: Loops<'b>,
     /// For each axis, once a derivative needs it: the neighbour, and the values that have been computed there.
     neighbours: [Option<(Neighbour<'b>, rustc_hash::FxHashMap<matbake_ir::Value, matbake_ir::Value>)>; 2],
 
@@ -155,8 +157,8 @@ impl<'a, 'b> Compiler<'a, 'b> {
         let mut effects = self.effects.clone();
         self.loops.unfinished_in_globals.iter().for_each(|&which| effects.note_unfinished(self.int(which)));
         let which = effects.unfinished;
-        (which.constant() != Some(0))
-            .then(|| Unfinished { which: which.to_float(), loops: self.loops.unbounded.clone() })
+        let (loops, rounds) = self.loops.unbounded.iter().cloned().unzip();
+        (which.constant() != Some(0)).then(|| Unfinished { which: which.to_float(), loops, rounds })
     }
 
     /// The work done so far, as it counts against [`Options::max_ops`].

@@ -110,7 +110,7 @@ impl<'b> Compiler<'_, 'b> {
         match base {
             Base::Bool => self.pass.mask(bits != 0).value(),
             Base::Int | Base::Uint => self.pass.int(bits).value(),
-            Base::Float => self.pass.float(f32::from_bits(bits)).value(),
+            Base::Float => self.pass.float(math::literal(f32::from_bits(bits))).value(),
         }
     }
 

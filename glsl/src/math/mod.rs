@@ -9,7 +9,15 @@ pub(crate) mod interval;
 use std::f32::consts::{LN_2, LOG2_E};
 
 use matbake_ir::build::{Float, Int, Mask};
-use matbake_ir::domain::FLUSH_BELOW;
+use matbake_ir::domain::{FLUSH_BELOW, LARGEST};
+
+/// A literal, which is never negative. Those beyond the domain are squeezed into its top end in order, since code compares with
+/// them: `nearest = 1e30`, and later `nearest > 1e20`.
+pub(crate) fn literal(value: f32) -> f32 {
+    const KEPT: u32 = 1.1e18f32.to_bits();
+    const RATIO: u32 = (f32::INFINITY.to_bits() - KEPT).div_ceil(LARGEST.to_bits() - KEPT);
+    value.to_bits().checked_sub(KEPT).map_or(value, |excess| f32::from_bits(KEPT + excess.div_ceil(RATIO)))
+}
 
 /// `a / b`. A divisor of 0 counts as 2⁻¹⁰⁰, so that 0 / 0 is 0, and any dividend from 2⁻⁴⁰ up gives ±2⁶⁰.
 pub fn divide<'b>(a: Float<'b>, b: Float<'b>) -> Float<'b> {

@@ -138,7 +138,18 @@ impl Preprocessor<'_> {
         if let Some(paste) = [body.first(), body.last()].into_iter().flatten().find(|token| token.is("##")) {
             return fault(paste.at, "`##` needs a token on each side");
         }
-        Arc::make_mut(self.macros).insert(name.text.clone(), Arc::new(Macro { parameters, body: body.to_vec() }));
+        let is_same = |known: &Macro| {
+            known.parameters == parameters
+                && known.body.iter().map(|token| &token.text).eq(body.iter().map(|token| &token.text))
+        };
+        match self.macros.get(&name.text) {
+            Some(known) if is_same(known) => {}
+            Some(_) => return fault(name.at, format!("the macro `{}` is already defined, in another way", name.text)),
+            None => {
+                _ = Arc::make_mut(self.macros)
+                    .insert(name.text.clone(), Arc::new(Macro { parameters, body: body.to_vec() }))
+            }
+        }
         Ok(())
     }
 }

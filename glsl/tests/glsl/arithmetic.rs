@@ -61,6 +61,12 @@ fn what_glsl_leaves_undefined() {
 }
 
 #[test]
+fn huge_literals_keep_their_order() {
+    let source = "vec4 f(float a, float zero) { return vec4(1e18, 1e20 < 1e30 && 1e30 < 1e31, -1e30 < -1e20, 3e38 < a / zero); }";
+    check(source, &[[1.0, 0.0]], |_| [1e18, 1.0, 1.0, 1.0]);
+}
+
+#[test]
 fn rounding() {
     let halves =
         [0.5, 1.5, 2.5, -0.5, -1.5, -2.5, 0.499_999_97, 0.0, 4_194_304.5, 8_388_609.0, -1e12].map(|a| [a, 0.0]);

@@ -37,11 +37,12 @@ fn faults_in_a_body() {
         ("while (true) x++;", "1: this loop does not end within 32768 rounds"),
         ("#include \"other.glsl\"", "2: `#include` is not supported: put the code itself here"),
         ("#error not ready", "2: #error not ready"),
+        ("#define N 8\n#define N 8\n#define N 64", "9: the macro `N` is already defined, in another way"),
         ("#if 1", "2: this conditional has no `#endif`"),
         ("/* open", "1: this comment has no `*/`"),
     ];
     let found = cases.map(|(body, _)| error(&format!("float f(float x) {{\n{body}\n}}")).to_string());
-    assert_eq!(found, cases.map(|(_, message)| format!("test:2:{message}")));
+    assert_eq!(found, cases.map(|(body, message)| format!("test:{}:{message}", 1 + body.lines().count())));
 }
 
 #[test]

@@ -1,7 +1,8 @@
 //! Loops: their values, their bounds, and which of them are unrolled.
 
-use matbake_glsl::Options;
-use matbake_ir::{Op, Verified};
+use matbake_glsl::{Compiler, Options, Value};
+use matbake_ir::build::PassBuilder;
+use matbake_ir::{Op, Size, Verified};
 
 use crate::harness::{check, compile, evaluate, never_unrolling, pairs, unit};
 
@@ -116,6 +117,30 @@ fn a_call_with_a_loop_is_not_reused_on_another_path() {
         int halvings(int n) { int count = 0; for (; n > 1; n /= 2) count++; return count; }
         int f(int a, int b) { int first = 0; if (b > 0) first = halvings(a); return 100 * first + halvings(a); }";
     check(source, &pairs(&[0, 9, 5000]), |[a, b]| [a.max(1).ilog2() as i32 * if b > 0 { 101 } else { 1 }]);
+}
+
+#[test]
+fn conditions_in_a_chain_of_calls_do_not_multiply_a_loop() {
+    let mut source = "float g0(float x) { float n = 0.0; while (n < x) n++; return n; }".to_owned();
+    for level in 1..=40 {
+        source += &format!("float g{level}(float x) {{ return x > {level}.0 ? g{0}(x) : g{0}(x) + 1.0; }}", level - 1);
+    }
+    // The loop would be cut short at the last case, which is on none of its paths.
+    source += "float f(float x) { return x < 1000.0 ? g40(x) : -1.0; }";
+    assert_eq!(bounds(&source, Options::default()), (vec![4096, 4096], true));
+    check(&source, &[[0.5], [20.5], [99.0], [1e9]], |[x]| {
+        [if x < 1e3 { x.ceil() + (40.0 - x.floor()).max(0.0) } else { -1.0 }]
+    });
+}
+
+#[test]
+fn nested_loops_report_their_own_bounds() {
+    let source =
+        "float f(float x) { while (x < 1e6) while (x < 1e5) while (x < 1e4) x = fract(x * 3.3) * 1e7; return x; }";
+    let (unit, pass) = (unit(source).unwrap(), PassBuilder::new(Size::new(4, 1)));
+    let mut compiler = Compiler::new(&unit, &pass, &(), never_unrolling());
+    compiler.call("f", &[Value::Floats(vec![pass.uv()[0]])]).unwrap();
+    assert!(compiler.unfinished().unwrap().rounds.ends_with(&[407, 406, 406]));
 }
 
 #[test]

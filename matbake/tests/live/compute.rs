@@ -149,7 +149,7 @@ fn random_graphs_with_every_parameter_live_compute_what_they_bake() {
         let expected = evaluated(Backend::Interp, &material, &SOMEWHERE, &case.options);
         for (port, found) in gpu.dispatch(&kernel, bindings, &SOMEWHERE, &[]) {
             let apart = quantile(differences(&found, &expected[&port]), 0.95);
-            assert!(apart <= 1.0 / 255.0, "case {number}, {port}: {apart}");
+            assert!(apart <= 1.0 / 255.0, "case {number}, {port}: {apart} in {}", serde_json::json!(case.library));
             compared += 1;
         }
     }

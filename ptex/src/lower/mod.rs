@@ -166,12 +166,12 @@ impl Lowering<'_, '_> {
         host.planes.borrow().charge(work);
         let values = values?;
         let unbounded = compiler.unfinished().map(|found| {
-            let message = format!(
-                "this loop has no bound that can be proved, and had not ended after {} rounds",
-                options.default_rounds
-            );
-            let error = |place: &Place| code.error_at(piece_of(place).unwrap_or(entries[0].piece), place, &message);
-            Unbounded { unfinished: found.which, errors: found.loops.iter().map(error).collect() }
+            let error = |(place, rounds): (&Place, &u32)| {
+                let message =
+                    format!("this loop has no bound that can be proved, and had not ended after {rounds} rounds");
+                code.error_at(piece_of(place).unwrap_or(entries[0].piece), place, &message)
+            };
+            Unbounded { unfinished: found.which, errors: found.loops.iter().zip(&found.rounds).map(error).collect() }
         });
         Ok((values, unbounded))
     }

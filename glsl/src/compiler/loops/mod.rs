@@ -8,7 +8,7 @@
 mod induction;
 mod real;
 
-use matbake_ir::build::Int;
+use matbake_ir::build::{Int, Mask};
 use matbake_ir::{Op, Value as Lane};
 use rustc_hash::FxHashSet;
 
@@ -43,22 +43,24 @@ impl Nest {
 
 /// The real loops that are open.
 #[derive(Default)]
-pub(super) struct Around {
+pub(super) struct Around<'b> {
+    /// The active mask of the innermost that has one. Every path lies within it.
+    pub active: Option<Mask<'b>>,
     rounds: Vec<u32>,
     pub is_probing: bool,
 }
 
-impl Around {
+impl Around<'_> {
     pub fn is_empty(&self) -> bool {
         self.rounds.is_empty()
     }
 }
 
 #[derive(Default)]
-pub(super) struct Loops {
-    pub around: Around,
-    /// The loops that got the default bound.
-    pub unbounded: Vec<Place>,
+pub(super) struct Loops<'b> {
+    pub around: Around<'b>,
+    /// The loops that have no proved bound, and the bound that each got.
+    pub unbounded: Vec<(Place, u32)>,
     /// [`Unfinished::which`](super::Unfinished::which) for the initialisers of globals, which run only once.
     pub unfinished_in_globals: Vec<Lane>,
     /// The counters of real loops whose carries a derivative needs. It cannot follow them, so these loops must be unrolled.
@@ -70,7 +72,7 @@ pub(super) struct Loops {
     counted: usize,
 }
 
-impl Loops {
+impl Loops<'_> {
     pub fn new(ops: usize) -> Self {
         Self { counted: ops, ..Self::default() }
     }

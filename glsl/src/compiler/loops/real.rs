@@ -103,7 +103,7 @@ impl<'b> Compiler<'_, 'b> {
         let written = self.write_loop(code, probe.carried.clone(), rounds, Some(plan))?;
         self.effects.nest = self.effects.nest.beside(plan.nest(written.inner));
         if proved.is_none() {
-            let place = self.place();
+            let place = (self.place(), rounds);
             let number = self.loops.unbounded.iter().position(|known| *known == place).unwrap_or_else(|| {
                 self.loops.unbounded.push(place);
                 self.loops.unbounded.len() - 1
@@ -137,9 +137,9 @@ impl<'b> Compiler<'_, 'b> {
             self.value_mut(one.variable).lanes[one.lane] = one.current;
         }
 
-        let outer_masks = self.outer_masks.clone();
+        let (outer_masks, outer_active) = (self.outer_masks.clone(), self.loops.around.active);
         if has_exits {
-            self.outer_masks = vec![open.active()];
+            (self.outer_masks, self.loops.around.active) = (vec![open.active()], Some(open.active()));
         } else {
             self.outer_masks.push(before.mask);
         }
@@ -148,7 +148,7 @@ impl<'b> Compiler<'_, 'b> {
         let (start, globals_before) = (self.start(), self.state.globals.clone());
         let ((), mut effects) = self.with_own_effects(|this| this.round(code))?;
         self.loops.around.rounds.pop();
-        self.outer_masks = outer_masks;
+        (self.outer_masks, self.loops.around.active) = (outer_masks, outer_active);
 
         let goes_on = self.state.mask;
         carried.iter_mut().for_each(|one| one.next = self.lane_now(one));

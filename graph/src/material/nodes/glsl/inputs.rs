@@ -40,7 +40,8 @@ pub(super) struct Surroundings {
 pub(super) struct Compiled {
     /// Its results are those of `main`, and then, if any loop is `unbounded`, the number of one that was cut short.
     pub routine: Routine,
-    pub unbounded: Vec<Place>,
+    /// Each comes with the bound that it was given.
+    pub unbounded: Vec<(Place, u32)>,
     /// What compiling took, in ops.
     pub work: usize,
 }
@@ -84,7 +85,7 @@ pub(super) fn compile(unit: &Unit, sources: &[(&str, Source)], surroundings: &Su
     let routine = pass.routine(&results).map_err(|error| Fault::field("code", error.to_string()))?;
     Ok(Compiled {
         routine,
-        unbounded: unfinished.map(|unfinished| unfinished.loops).unwrap_or_default(),
+        unbounded: unfinished.into_iter().flat_map(|found| found.loops.into_iter().zip(found.rounds)).collect(),
         work: compiler.work(),
     })
 }

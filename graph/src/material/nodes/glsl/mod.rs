@@ -202,20 +202,15 @@ fn reads_runtime_input(terms: &[Term<'_>]) -> bool {
 
 /// A bake fails where a loop that has no proved bound is cut short. A shader cannot, so it is warned of.
 fn watch_loops(cx: &mut Context<'_, '_>, compiled: &Compiled) {
-    let (path, most) = (cx.usage().path, Options::default().default_rounds);
-    let at_each = |reason: String| {
-        Vec::from_iter(compiled.unbounded.iter().map(|place| at_place(place, reason.clone()).at(&path)))
-    };
-    let advice = "give it a bound that is a constant, as in `i < n && i < 8000`";
-    if cx.is_live() {
-        let errors = at_each(format!(
-            "this loop has no known bound, so a live material stops it after at most {most} rounds; {advice}"
-        ));
-        cx.shared.warnings.extend(errors.into_iter().map(|error| GraphWarning::new(error.path, error.reason)));
+    let (path, is_live) = (cx.usage().path, cx.is_live());
+    let outcome = if is_live { "so a live material stops it" } else { "and at some texel it had not ended" };
+    let errors = compiled.unbounded.iter().map(|(place, rounds)| {
+        let advice = "give it a bound that is a constant, as in `i < n && i < 8000`";
+        at_place(place, format!("this loop has no known bound, {outcome} after {rounds} rounds; {advice}")).at(&path)
+    });
+    if is_live {
+        cx.shared.warnings.extend(errors.map(|error| GraphWarning::new(error.path, error.reason)));
     } else {
-        let errors = at_each(format!(
-            "this loop has no known bound, and at some texel it does not end within the {most} rounds or fewer that it is then given; {advice}"
-        ));
-        cx.shared.planes.check_calls(&compiled.routine, errors);
+        cx.shared.planes.check_calls(&compiled.routine, errors.collect());
     }
 }
