@@ -148,8 +148,26 @@ fn missing_definitions_say_where_to_look() {
             .contains("give `--library` the folder `nodes` that is beside Material Maker's executable")
     );
     assert!(error(Definitions::new().with_folder(empty.path())).contains("has no .mmg files"));
-    assert_eq!(
-        error(Definitions::new().with_text("other", "{}")),
-        "nodes[Material]: there is no definition of its type, `material`"
+    let own_nodes_alone = error(Definitions::new().with_text("other", "{}"));
+    assert!(
+        own_nodes_alone
+            .starts_with("nodes[Material]: there is no definition of its type, `material`; give `--library` both")
     );
+}
+
+#[test]
+fn a_clash_of_globals_names_both_nodes() {
+    let node = |global: &str, value| model("f", value, &["in:f"], json!({"global": global}));
+    let error = |first, second| {
+        refusal(&graph(&[("a", first), ("b", second), ("out", shader("f", "$in($uv)", &["in:f"]))], "a>b b>out"))
+    };
+    let twice = error(node("float f() { return 1.0; }", "f()"), node("\nfloat f() { return 2.0; }", "f() + $in($uv)"));
+    assert_eq!(twice, "nodes[a]: line 1 of `global`: `f` is also defined, in another way, by the node `b`");
+    let reader = || shader("f", "$in($uv)", &["in:f"]);
+    let prelude = error(node("const float PI = 3.0;", "PI"), reader());
+    assert_eq!(
+        prelude,
+        "nodes[a]: line 1 of `global`: `PI` is also defined, in another way, among the names that every node has"
+    );
+    assert!(error(node("uniform float k;", "k"), reader()).starts_with("nodes[a]: "));
 }

@@ -68,14 +68,14 @@ fn a_later_wire_wins_unless_it_closes_a_cycle() {
 }
 
 #[test]
-fn a_node_of_no_known_type_is_dropped_with_a_warning() {
+fn a_node_of_no_known_type_is_refused_if_it_is_needed() {
     let nodes = [("a", json!({"type": "absent"})), ("out", shader("f", "$in($uv)", &["in:f=3.0"]))];
-    let graph = Graph::from(read_with(&graph(&nodes, "a>out"), &Definitions::new().with_text("other", "{}")).unwrap());
-    assert_eq!(centre_of(&graph, "out"), [3.0]);
-    assert_eq!(
-        graph.warnings()[0].to_string(),
-        "nodes[a]: there is no definition of `absent`, so the node is left out"
-    );
+    let wired =
+        |wires| Graph::from(read_with(&graph(&nodes, wires), &Definitions::new().with_text("other", "{}")).unwrap());
+    assert_eq!(centre_of(&wired(""), "out"), [3.0]);
+    let cause = "nodes[a]: there is no definition of its type, `absent`";
+    assert_eq!(wired("").warnings()[0].to_string(), format!("{cause}, so no map that needs it can be baked"));
+    assert!(refusal_of(&wired("a>out")).to_string().starts_with(&format!("{cause}; give `--library`")));
 }
 
 #[test]

@@ -184,3 +184,17 @@ fn seeds_add_up_through_graphs_and_a_bake_moves_those_that_are_not_locked() {
     assert_eq!(seeds(0), [111.0, 21.0]);
     assert!(seeds(1)[0] != 111.0 && seeds(1)[0] != seeds(2)[0] && seeds(1)[1] == 21.0);
 }
+
+#[test]
+fn large_seeds_stay_apart_in_every_bake() {
+    let graph = read(&graph(&[("a", seeded(json!({"seed": 60870}))), ("b", seeded(json!({"seed": 60871})))], ""));
+    let bits = |(id, seed)| {
+        let mut options = options(Some(id), 1, 1);
+        options.seed = seed;
+        try_lanes(&graph, &options).unwrap()[0][0].to_bits()
+    };
+    assert_eq!(
+        std::collections::BTreeSet::from_iter((0..40).flat_map(|seed| [("a", seed), ("b", seed)]).map(bits)).len(),
+        80
+    );
+}

@@ -153,6 +153,16 @@ fn variations_reach_every_source_but_do_not_cross_a_buffer() {
     assert_eq!(through(built_in("buffer", json!({"size": 2}))), [4.0; 3]);
 }
 
+#[test]
+fn an_instance_that_reads_its_seed_may_overload_the_prelude() {
+    let instance =
+        "float dot2(vec3 p) { return dot2(p.xy) + p.z; }\nfloat $(name)_f() { return dot2(vec3(1.0, 2.0, $seed)); }";
+    assert_eq!(
+        centre(&alone(with(model("f", "$(name)_f()", &[], json!({"instance": instance})), json!({"seed": 4})))),
+        [9.0]
+    );
+}
+
 /// The cosine that the hashes use, for an angle from 0 to π.
 fn cosine(a: f32) -> f32 {
     let j = ((a * 1.273_239_5) as i32 + 1) & !1;

@@ -131,7 +131,7 @@ fn kind_of(node: &Node) -> Option<&'static str> {
         Kind::IterateBuffer => "iterate_buffer",
         Kind::Image => "image",
         Kind::Export => "export",
-        Kind::Ports | Kind::Remote(_) | Kind::Inert | Kind::Refused(_) => return None,
+        Kind::Ports | Kind::Remote(_) | Kind::Inert | Kind::Refused(_) | Kind::Undefined(_) => return None,
     };
     Some(node.defined_as.as_deref().map_or(built_in, |name| ParamText::from(name).as_str()))
 }

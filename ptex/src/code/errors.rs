@@ -3,24 +3,46 @@
 use matbake_glsl::Place;
 use matbake_graph::{GraphError, printable};
 
-use super::Code;
 use super::text::Origin;
+use super::{Code, PRELUDE_LABEL};
 use crate::network::NodeId;
 use crate::read::{Field, Model};
 
 impl Code<'_> {
-    /// An error of the compiler. `piece_of` gives the piece that a place is in, unless that is the prelude.
-    pub fn compiler_error(
-        &self,
-        error: &matbake_glsl::Error,
-        piece_of: impl Fn(&Place) -> Option<usize>,
-    ) -> GraphError {
+    /// The piece that a label of the compiler stands for, unless that is the prelude.
+    pub fn piece_labelled(label: &str) -> Option<usize> {
+        label.parse().ok()
+    }
+
+    pub fn compiler_error(&self, error: &matbake_glsl::Error) -> GraphError {
         let places = [&error.place].into_iter().chain(error.calls.iter().map(|call| &call.place));
-        let mut places = places.filter_map(|place| Some((piece_of(place)?, place))).peekable();
+        let mut places = places.filter_map(|place| Some((Self::piece_labelled(&place.label)?, place))).peekable();
         let Some(&(piece, place)) = places.peek() else { return GraphError::new("document", &*error.message) };
-        // Nodes share a global, so the one to blame is the one that called it.
+        // Nodes share a global, so the one to blame is one of them that called it.
         let caller = places.map(|(piece, _)| &self.pieces[piece]).find(|piece| piece.origins.is_some());
-        self.error_in(caller.map_or(self.pieces[piece].node, |caller| caller.node), piece, place, &error.message)
+        let caller = caller.filter(|caller| self.has_global(caller.node, &self.pieces[piece].text));
+        let node = caller.map_or(self.pieces[piece].node, |caller| caller.node);
+        self.error_in(node, piece, place, &self.with_other_node(&error.message))
+    }
+
+    fn has_global(&self, node: NodeId, global: &str) -> bool {
+        self.network.nodes[node].model().is_some_and(|model| {
+            let included = model.includes.iter().filter_map(|type_name| self.loaded.included.get(type_name));
+            included.chain([model]).any(|model| *model.global == *global)
+        })
+    }
+
+    /// A message about two definitions of one name ends with the place of the other. This names its node instead.
+    fn with_other_node(&self, message: &str) -> String {
+        let renamed = message.rsplit_once(" at ").and_then(|(start, place)| {
+            let [label, _, _] = Vec::from_iter(place.split(':'))[..] else { return None };
+            if label == PRELUDE_LABEL {
+                return Some(format!("{start} among the names that every node has"));
+            }
+            let other = self.pieces.get(Self::piece_labelled(label)?)?.node;
+            Some(format!("{start} by the node `{}`", printable(&self.network.id(other))))
+        });
+        renamed.unwrap_or_else(|| message.to_owned())
     }
 
     /// An error at a place in a piece.

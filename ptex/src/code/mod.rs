@@ -24,13 +24,15 @@ use crate::read::{Model, PortType};
 use crate::values::{Curve, Gradient, Pixels};
 
 pub(crate) const PRELUDE: &str = include_str!("prelude.glsl");
+/// What the compiler calls it. It knows any other piece by its number.
+pub(crate) const PRELUDE_LABEL: &str = "prelude";
 
 /// The GLSL of a network, which is written as it is asked for.
 pub(crate) struct Code<'n> {
     network: &'n Network,
     loaded: &'n Loaded,
-    /// What is added to each seed that is not locked.
-    seed: f64,
+    /// The bake's.
+    seed: u64,
     time: f32,
     pub pieces: Vec<Piece>,
     pub externals: Vec<External>,
@@ -81,7 +83,7 @@ pub(crate) enum External {
 }
 
 impl<'n> Code<'n> {
-    pub fn new(network: &'n Network, loaded: &'n Loaded, seed: f64, time: f32) -> Self {
+    pub fn new(network: &'n Network, loaded: &'n Loaded, seed: u64, time: f32) -> Self {
         let (pieces, externals, refusals, functions, instances, globals, parameters, pictures, types) =
             Default::default();
         Self {

@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 use super::template::Expander;
 use super::text::{self, Origin, Text};
 use super::{Code, External, Need, Piece, deeper, variations};
-use crate::network::{Feed, Kind, NodeId, Port};
+use crate::network::{Feed, Kind, NodeId, Port, undefined};
 use crate::read::{Field, Model, PortType, Template};
 
 /// What `$uv` is in a function's body.
@@ -139,7 +139,7 @@ impl Code<'_> {
         // `$uv` means nothing here, but it is what a function's coordinate is called, by custom.
         let text = expander.expand_template(&model.instance, "uv")?;
         needs.extend(expander.needs);
-        let varied = if variations::are_read(&text) { variations::functions_of(&text) } else { FxHashSet::default() };
+        let varied = variations::readers(&text);
         if text.iter().any(|cell| !cell.byte.is_ascii_whitespace()) {
             needs = vec![Need::Piece(self.add_piece(node, &variations::hand_on(text, &varied), needs))];
         }
@@ -196,6 +196,7 @@ impl Code<'_> {
         let function = match &network.nodes[port.node].kind {
             Kind::Shader(model) => self.function(port, model)?,
             Kind::Refused(reason) => return Err(network.error(port.node, format!("it cannot be baked: {reason}"))),
+            Kind::Undefined(type_name) => return Err(network.error(port.node, undefined(type_name))),
             _ => return Err(self.no_output(port)),
         };
         needs.push(Need::Piece(function.piece));

@@ -172,8 +172,8 @@ impl<'c, 'n> Expander<'c, 'n> {
             "node_id" => self.node.to_string(),
             "time" => super::parameters::float(self.code.time),
             "seed" => {
-                let seed = node.seed + if node.is_reseeded { self.code.seed } else { 0.0 };
-                format!("({}+fract({}))", super::parameters::float(seed as f32), variations::SEED)
+                let seed = node.seed_in_bake(self.code.seed);
+                format!("({}+fract({}))", super::parameters::float(seed), variations::SEED)
             }
             "?1" | "?2" | "?3" | "?4" => format!("{}[{}]", variations::CONTROLLED, word.as_bytes()[1] - b'1'),
             _ => {

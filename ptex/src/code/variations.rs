@@ -4,7 +4,7 @@
 //! Here they are the first parameters of every function that may read them. So functions stay pure, and equal calls
 //! are computed once.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::text::{self, Cell, Text};
 
@@ -55,9 +55,22 @@ fn uses(text: &[Cell]) -> Vec<Use> {
     uses
 }
 
-/// The functions that some top-level text declares.
-pub(super) fn functions_of(text: &[Cell]) -> FxHashSet<String> {
-    uses(text).into_iter().filter(|one| one.is_declaration).map(|one| one.name).collect()
+/// The functions of some top-level text that read the variations, or call one that does.
+pub(super) fn readers(text: &[Cell]) -> FxHashSet<String> {
+    let uses = if are_read(text) { uses(text) } else { Vec::new() };
+    let functions = Vec::from_iter(uses.chunk_by(|_, next| !next.is_declaration).filter(|uses| uses[0].is_declaration));
+    let (mut callers, mut pending) = (FxHashMap::<&str, Vec<&str>>::default(), Vec::new());
+    for (at, function) in functions.iter().enumerate() {
+        let (name, end) = (&*function[0].name, functions.get(at + 1).map_or(text.len(), |next| next[0].at));
+        pending.extend(are_read(&text[function[0].at..end]).then_some(name));
+        function[1..].iter().for_each(|call| callers.entry(&call.name).or_default().push(name));
+    }
+    let mut readers = FxHashSet::default();
+    while let Some(name) = pending.pop() {
+        readers.insert(name.to_owned());
+        pending.extend(callers.remove(name).into_iter().flatten());
+    }
+    readers
 }
 
 /// Adds the variations to each declaration and call of these functions.

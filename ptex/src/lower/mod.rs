@@ -21,7 +21,7 @@ use rustc_hash::FxHashMap;
 use self::host::Externals;
 use self::planes::{Failure, Planes, Unbounded};
 use self::sampling::Texture;
-use crate::code::{Code, Function, PRELUDE};
+use crate::code::{Code, Function, PRELUDE, PRELUDE_LABEL};
 use crate::network::{Feed, Loaded, Network, NodeId, TOP};
 use crate::read::PortType;
 
@@ -82,11 +82,11 @@ pub(crate) fn lower(
 ) -> Result<Plan, GraphError> {
     let builder = Builder::new(request.max_ops);
     let (mut parser, mut prelude) = (Parser::default(), Unit::default());
-    prelude.add(&mut parser, "prelude", PRELUDE).map_err(|error| network.error(TOP, error.to_string()))?;
+    prelude.add(&mut parser, PRELUDE_LABEL, PRELUDE).map_err(|error| network.error(TOP, error.to_string()))?;
     let mut lowering = Lowering {
         network,
         images,
-        code: Code::new(network, loaded, f64::from(request.seed_offset()) / 4_294_967_296.0, request.time),
+        code: Code::new(network, loaded, request.seed, request.time),
         parser,
         prelude,
         max_ops: request.max_ops,
@@ -143,10 +143,9 @@ impl Lowering<'_, '_> {
         *loops |= pictures.values().fold(0, |all, picture| all | picture.loops);
 
         let (code, mut unit) = (&self.code, self.prelude.clone());
-        let piece_of = |place: &Place| place.label.parse().ok();
         for &piece in &pieces {
             let added = unit.add(&mut self.parser, &piece.to_string(), &code.pieces[piece].text);
-            added.map_err(|error| code.compiler_error(&error, piece_of))?;
+            added.map_err(|error| code.compiler_error(&error))?;
         }
         let (network, externals, planes) = (self.network, &code.externals[..], RefCell::new(&mut self.planes));
         let host = Externals { pass, network, externals, pictures: &pictures, planes, refusal: Cell::new(None) };
@@ -158,7 +157,7 @@ impl Lowering<'_, '_> {
             Err(_) if pass.ops() > options.max_ops => {
                 Err(refusal(&network.path(node), &BuildError::TooManyOps { limit: options.max_ops }))
             }
-            Err(error) => Err(code.compiler_error(&error, piece_of)),
+            Err(error) => Err(code.compiler_error(&error)),
         };
         let values = entries.iter().map(&mut call).collect::<Result<_, _>>();
         // Passes that fold away or fail leave no routine, and there must be a limit to them too.
@@ -169,7 +168,7 @@ impl Lowering<'_, '_> {
             let error = |(place, rounds): (&Place, &u32)| {
                 let message =
                     format!("this loop has no bound that can be proved, and had not ended after {rounds} rounds");
-                code.error_at(piece_of(place).unwrap_or(entries[0].piece), place, &message)
+                code.error_at(Code::piece_labelled(&place.label).unwrap_or(entries[0].piece), place, &message)
             };
             Unbounded { unfinished: found.which, errors: found.loops.iter().zip(&found.rounds).map(error).collect() }
         });

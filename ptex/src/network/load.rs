@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use matbake_graph::{File, GraphError, GraphErrorKind, GraphWarning, keyed, printable};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
 
 use super::wires::{self, Wire};
-use super::{Children, Control, Kind, Network, Node, NodeId, Port, TOP, Widget};
+use super::{Children, Control, Kind, Network, Node, NodeId, Port, TOP, Widget, undefined};
 use crate::read::{Definitions, Model, Source, json};
 
 /// The most nodes and wires, with those inside every use of a definition.
@@ -45,6 +45,8 @@ struct Loader<'d> {
     wires: Vec<Wire>,
     items: usize,
     bytes: usize,
+    /// The types that have no definition.
+    warned: FxHashSet<Arc<str>>,
     loaded: Loaded,
 }
 
@@ -62,8 +64,9 @@ pub(crate) fn load(source: &Arc<Source>, definitions: &Definitions) -> Result<(N
         let error = GraphError::new("document", "a .ptex file holds a graph, with `nodes` and `connections`");
         return Err(error.of_kind(GraphErrorKind::Form));
     }
-    let (found, models, wires, items, bytes, loaded) = Default::default();
-    let mut loader = Loader { definitions, found, models, network: Network::default(), wires, items, bytes, loaded };
+    let (found, models, wires, items, bytes, warned, loaded) = Default::default();
+    let mut loader =
+        Loader { definitions, found, models, network: Network::default(), wires, items, bytes, warned, loaded };
     loader.node(Written { source, json: &source.json, path: "" }, None, 0)?;
     loader.network.push_all()?;
     wires::connect(&mut loader.network, &loader.wires)?;
@@ -75,13 +78,7 @@ fn is_graph(json: &Value) -> bool {
 }
 
 impl Loader<'_> {
-    /// Adds a node, unless nothing defines its type.
-    fn node(
-        &mut self,
-        written: Written<'_>,
-        parent: Option<NodeId>,
-        depth: usize,
-    ) -> Result<Option<NodeId>, GraphError> {
+    fn node(&mut self, written: Written<'_>, parent: Option<NodeId>, depth: usize) -> Result<NodeId, GraphError> {
         let (id, (own_seed, is_locked)) = (self.network.nodes.len(), seed_of(written.json));
         let around =
             parent.map_or((0.0, true), |graph| (self.network.nodes[graph].seed, self.network.nodes[graph].is_reseeded));
@@ -99,11 +96,8 @@ impl Loader<'_> {
             inputs,
         });
         self.count(id, 1)?;
-        if stacker::maybe_grow(128 << 10, 1 << 20, || self.fill(id, written, None, depth))? {
-            return Ok(Some(id));
-        }
-        self.network.nodes.truncate(id);
-        Ok(None)
+        stacker::maybe_grow(128 << 10, 1 << 20, || self.fill(id, written, None, depth))?;
+        Ok(id)
     }
 
     fn count(&mut self, node: NodeId, items: usize) -> Result<(), GraphError> {
@@ -119,14 +113,8 @@ impl Loader<'_> {
         Err(self.network.error(node, format!("the graph has more than the limit of {MAX_ITEMS} nodes and wires")))
     }
 
-    /// Gives a node its kind and its values, and says whether it has a kind.
-    fn fill(
-        &mut self,
-        id: NodeId,
-        written: Written<'_>,
-        size: Option<usize>,
-        depth: usize,
-    ) -> Result<bool, GraphError> {
+    /// Gives a node its kind and its values.
+    fn fill(&mut self, id: NodeId, written: Written<'_>, size: Option<usize>, depth: usize) -> Result<(), GraphError> {
         if depth > MAX_DEPTH {
             let reason = format!("subgraphs and definitions are nested deeper than the limit of {MAX_DEPTH}");
             return Err(self.network.error(id, reason));
@@ -140,11 +128,12 @@ impl Loader<'_> {
             self.network.nodes[id].kind = kind;
         } else {
             let type_name = renamed.unwrap_or(json::string(json, "type"));
-            let Some(source) = self.definition(id, type_name)? else { return Ok(false) };
+            let Some(source) = self.definition(id, type_name)? else {
+                self.network.nodes[id].kind = Kind::Undefined(printable(type_name).into());
+                return Ok(());
+            };
             self.network.nodes[id].defined_as.get_or_insert_with(|| type_name.to_owned());
-            if !self.fill(id, Written { source: &source, json: &source.json, path: "" }, size, depth + 1)? {
-                return Ok(false);
-            }
+            self.fill(id, Written { source: &source, json: &source.json, path: "" }, size, depth + 1)?;
         }
         let (holder, is_old) = json.get("parameters").map_or((json, true), |parameters| (parameters, false));
         for (name, value) in holder.as_object().into_iter().flatten() {
@@ -153,7 +142,7 @@ impl Loader<'_> {
                 self.network.store(id, name, value);
             }
         }
-        Ok(true)
+        Ok(())
     }
 
     /// What a node's own content or a built-in type makes it.
@@ -246,14 +235,22 @@ impl Loader<'_> {
     }
 
     fn graph(&mut self, id: NodeId, written: Written<'_>, depth: usize) -> Result<Kind, GraphError> {
-        let (mut children, mut dropped) = (Children::default(), FxHashMap::default());
+        let mut children = Children::default();
         for json in json::list(written.json, "nodes") {
             let name = json::text(json, "name");
             let path = format!("{}{}.", written.path, keyed("nodes", &name));
-            let Some(child) = self.node(Written { json, path: &path, ..written }, Some(id), depth + 1)? else {
-                dropped.insert(name, json::string(json, "type"));
-                continue;
-            };
+            let child = self.node(Written { json, path: &path, ..written }, Some(id), depth + 1)?;
+            if let Kind::Undefined(type_name) = &self.network.nodes[child].kind {
+                if id == TOP && name == "Material" {
+                    return Err(self.network.error(child, undefined(type_name)));
+                }
+                if self.warned.insert(type_name.clone()) {
+                    let message = format!(
+                        "there is no definition of its type, `{type_name}`, so no map that needs it can be baked"
+                    );
+                    self.loaded.warnings.push(GraphWarning::new(self.network.path(child), message));
+                }
+            }
             children.in_order.push(child);
             children.by_name.entry(name).or_insert(child);
             if let Kind::Remote(widgets) = &self.network.nodes[child].kind {
@@ -264,18 +261,9 @@ impl Loader<'_> {
                 }
             }
         }
-        if let Some(type_name) = dropped.get("Material").filter(|_| id == TOP) {
-            let reason = format!("there is no definition of its type, `{}`", printable(type_name));
-            return Err(GraphError::new(keyed("nodes", "Material"), reason));
-        }
         let connections = connections(written.json);
         self.count(id, connections.len())?;
         for ((from, from_port), (to, to_port)) in connections {
-            if let Some(type_name) = dropped.remove(from) {
-                let path = if id == TOP { String::new() } else { self.network.path(id) + "." } + &keyed("nodes", from);
-                let message = format!("there is no definition of `{}`, so the node is left out", printable(type_name));
-                self.loaded.warnings.push(GraphWarning::new(path, message));
-            }
             let end = |name: &str, ports: &str| {
                 let node = *children.by_name.get(name)?;
                 if self.network.children(node).is_some() { self.network.child(node, ports) } else { Some(node) }

@@ -10,7 +10,7 @@ mod wires;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use matbake_graph::{GraphError, keyed};
+use matbake_graph::{GraphError, keyed, printable};
 use matbake_ir::Size;
 use rustc_hash::FxHashMap;
 use serde_json::Value;
@@ -82,6 +82,8 @@ pub(crate) enum Kind {
     Inert,
     /// It cannot be baked, for this reason.
     Refused(&'static str),
+    /// No definition has this type's name. Material Maker leaves such a node out, but here a folder is more likely missing.
+    Undefined(Arc<str>),
 }
 
 #[derive(Debug, Default)]
@@ -118,6 +120,20 @@ impl Node {
         self.value(name).cloned().or_else(default)
     }
 
+    /// Its seed in a bake that has this one.
+    pub fn seed_in_bake(&self, bake: u64) -> f32 {
+        if bake == 0 || !self.is_reseeded {
+            return self.seed as f32;
+        }
+        // A sum would not do: an old seed is so large that a float keeps only 8 bits of what is added. This is SplitMix64's finaliser.
+        let mixed = |x: u64| {
+            let x = (x ^ (x >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+            let x = (x ^ (x >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+            x ^ (x >> 31)
+        };
+        (mixed(mixed(bake) ^ (self.seed + 0.0).to_bits()) >> 40) as f32 / 16_777_216.0
+    }
+
     /// The side that a buffer states.
     pub fn side(&self) -> Result<u32, String> {
         const DEFAULT_EXPONENT: f64 = 9.0;
@@ -131,6 +147,14 @@ impl Node {
     pub fn model(&self) -> Option<&Arc<Model>> {
         if let Kind::Shader(model) = &self.kind { Some(model) } else { None }
     }
+}
+
+/// Why a node of a type that nothing defines cannot be baked.
+pub(crate) fn undefined(type_name: &str) -> String {
+    format!(
+        "there is no definition of its type, `{}`; give `--library` both Material Maker's folder `nodes` and any folder of your own nodes",
+        printable(type_name)
+    )
 }
 
 impl Network {
