@@ -132,7 +132,7 @@ fn random_graphs_with_every_parameter_live_compute_what_they_bake() {
     let Some(gpu) = gpu() else { return };
     let mut compared = 0;
     for number in 0..300 {
-        let case = matbake_conformance::random_material(8, number);
+        let case = matbake_conformance::random_material(9, number);
         let material = case.build().unwrap();
         let partition = match partition_with(&material, &all_params(&material), &case.options) {
             // No shader can have a filter of the time.
