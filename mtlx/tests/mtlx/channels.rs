@@ -121,7 +121,8 @@ fn a_description_folds_constants_and_stops_before_a_normal_map() {
     assert_eq!(inputs[0], (channel("base"), None));
     assert_eq!(inputs[1].1, Some(vec![1.0]));
     assert_eq!(inputs[2..], [(Held::Numbers(vec![12.0]), None), (channel("normal"), Some(vec![2.0]))]);
-    assert_eq!(description.displacement.unwrap().inputs[0].value, channel("displacement"));
+    // It links the same node as `base`, so the two share a channel.
+    assert_eq!(description.displacement.unwrap().inputs[0].value, channel("base"));
     assert_eq!(middle(&bake.by_input().into())["normal"], [0.5; 3]);
     assert_eq!(value(bake.document(), "s/normal"), [0.5; 3]);
 }
