@@ -56,12 +56,12 @@ pub fn finish(pass: PassBuilder, lanes: &[matbake_ir::Value], inputs: &[Type]) -
     program.inputs = inputs.iter().map(|&ty| Input { size: pass.size(), ty }).collect();
     pass.allow_branches();
     pass.finish(&mut program);
-    program.verify().unwrap()
+    program.verify().expect("the program is valid")
 }
 
 pub fn evaluate(program: &Verified, inputs: &[Vec<u32>]) -> Vec<Vec<u32>> {
     let inputs = Vec::from_iter(inputs.iter().map(Vec::as_slice));
-    Interpreter.evaluate_on(program, &inputs, Parallelism::Inline).unwrap()
+    Interpreter.evaluate_on(program, &inputs, Parallelism::Inline).expect("it runs")
 }
 
 /// `f` of `N` arguments of which nothing is known. If a loop has no proved bound, the last output says where it was cut short.
@@ -89,7 +89,7 @@ pub fn interpreted<T: Number, const N: usize>(unit: &Unit, cases: &[[T; N]], opt
     let inputs = Vec::from_iter((0..N).map(|at| cases.iter().map(|case| case[at].bits()).collect()));
     let mut outputs = evaluate(&program, &inputs);
     if may_be_cut {
-        assert!(outputs.pop().unwrap().iter().all(|&which| which == 0), "a loop was cut short");
+        assert!(outputs.pop().expect("there is an output").iter().all(|&which| which == 0), "a loop was cut short");
     }
     (0..cases.len()).map(|at| outputs.iter().map(|output| T::of(output[at])).collect()).collect()
 }
@@ -143,5 +143,10 @@ pub fn pairs<T: Copy>(values: &[T]) -> Vec<[T; 2]> {
 }
 
 pub fn on_a_small_stack(work: impl FnOnce() + Send + 'static) {
-    std::thread::Builder::new().stack_size(1 << 20).spawn(work).unwrap().join().unwrap();
+    std::thread::Builder::new()
+        .stack_size(1 << 20)
+        .spawn(work)
+        .expect("a thread starts")
+        .join()
+        .expect("the work ends");
 }

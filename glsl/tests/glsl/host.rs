@@ -49,7 +49,7 @@ fn image(source: &str, options: Options) -> Result<Vec<Vec<u32>>, Error> {
 
 fn check(source: &str, formula: impl Fn(f32, f32) -> [f32; 4]) {
     for options in [Options::default(), never_unrolling()] {
-        let outputs = image(source, options).unwrap();
+        let outputs = image(source, options).expect("it compiles");
         for at in 0..SIDE * SIDE {
             let found = [0, 1, 2, 3].map(|lane| f32::from_bits(outputs[lane][at as usize]));
             assert_eq!(found, formula((at % SIDE) as f32, (at / SIDE) as f32), "at texel {at}");

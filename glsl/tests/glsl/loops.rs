@@ -8,7 +8,8 @@ use crate::harness::{check, compile, evaluate, never_unrolling, pairs, unit};
 
 /// The rounds of each real loop of `f(float)`, and whether any has no proved bound.
 fn bounds(source: &str, options: Options) -> (Vec<u32>, bool) {
-    let (program, may_be_cut) = compile::<f32, 1>(&unit(source).unwrap(), 1, options).unwrap();
+    let (program, may_be_cut) =
+        compile::<f32, 1>(&unit(source).expect("it compiles"), 1, options).expect("it compiles");
     (program.kernels()[0].all_loops().filter(|span| !span.is_branch()).map(|span| span.rounds).collect(), may_be_cut)
 }
 

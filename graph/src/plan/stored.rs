@@ -155,7 +155,7 @@ impl StoredTexels {
     }
 
     /// The texel at an offset from the pass's own, as [`PassBuilder::tap`] reads it. The pass must have the planes' size.
-    pub fn tap<'b>(&self, pass: &'b PassBuilder, offset: [impl Operand<'b, Int<'b>> + Copy; 2]) -> [Float<'b>; 4] {
+    pub fn tap<'b>(&self, pass: &'b PassBuilder, offset: [impl Operand<'b, Int<'b>>; 2]) -> [Float<'b>; 4] {
         self.read(pass, |plane| pass.tap(plane, offset))
     }
 

@@ -20,12 +20,12 @@ fn turned(side: u32, write: impl Fn([Float<'_>; 2]) -> Int<'_>) -> Verified {
 
 /// Starved, the backend makes tables even for a small image. By default it makes none for one.
 fn is_tabulated_exactly(write: impl Fn([Float<'_>; 2]) -> Int<'_>) {
-    let asm = Wide::new(Isa::Avx512).explain(&turned(1024, &write), Listing::Asm).unwrap();
+    let asm = Wide::new(Isa::Avx512).explain(&turned(1024, &write), Listing::Asm).expect("it compiles");
     assert_eq!(asm.matches("vpmulld").count(), 0);
     let small = turned(80, &write);
     let [read, computed] =
         [Cranelift::starved(), Cranelift::default()].map(|backend| backend.evaluate(&small, Parallelism::Inline));
-    assert!(read.unwrap() == computed.unwrap());
+    assert!(read.expect("it runs") == computed.expect("it runs"));
 }
 
 #[test]

@@ -36,7 +36,7 @@ fn material() -> Material {
         out emissive = moving
         out roughness = still
         out metallic = saturate(still * gain)";
-    compile(text).unwrap()
+    compile(text).expect("it compiles")
 }
 
 #[test]

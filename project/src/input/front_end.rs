@@ -13,12 +13,14 @@ use super::language;
 use super::text::Input;
 use crate::error::{OptionKey, Result, message};
 
+type Open = fn(&Input, &[u8]) -> Result<Box<dyn Document>>;
+
 struct FrontEnd {
     /// The ends of its files' names, in lower case and longest first.
     suffixes: &'static [&'static str],
     /// Whether a text is in this language. It is asked, in the table's order, of a file whose name does not say.
     recognises: fn(&str) -> bool,
-    open: fn(&Input, &[u8]) -> Result<Box<dyn Document>>,
+    open: Open,
     /// Whether its files are [imports](super::imported).
     is_import: bool,
 }

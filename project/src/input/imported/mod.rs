@@ -32,6 +32,9 @@ pub enum ImportFile {
     MaterialX(Arc<[u8]>),
 }
 
+/// One set of a document, and its name there.
+type NamedSet = (Option<String>, ImportFile);
+
 impl ImportFile {
     pub fn ptex(text: String) -> Self {
         Self::Ptex(GraphText::new(text, Syntax::Json).into())
@@ -100,7 +103,7 @@ impl Import {
     }
 
     /// Its sets, if it is a document. Each comes with its name within the document's, unless it is the only one.
-    pub fn split(&self, purpose: Purpose<'_>, origin: &Origin) -> Option<Result<Vec<(Option<String>, Self)>>> {
+    pub fn split(&self, purpose: Purpose<'_>, origin: &Origin) -> Option<Result<Vec<NamedSet>>> {
         let Self::MaterialX(whole) = self else { return None };
         let wrap = |(name, part)| (name, Self::MaterialXPart(part));
         Some(whole.split(purpose, origin).map(|parts| parts.into_iter().map(wrap).collect()))
