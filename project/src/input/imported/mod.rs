@@ -32,9 +32,6 @@ pub enum ImportFile {
     MaterialX(Arc<[u8]>),
 }
 
-/// One set of a document, and its name there.
-type NamedSet = (Option<String>, ImportFile);
-
 impl ImportFile {
     pub fn ptex(text: String) -> Self {
         Self::Ptex(GraphText::new(text, Syntax::Json).into())
@@ -84,6 +81,9 @@ pub enum Import {
     /// What one set is made from.
     MaterialXPart(Part),
 }
+
+/// One set of a document, and its name there.
+type NamedSet = (Option<String>, Import);
 
 impl Import {
     pub fn parse(unread: &ImportFile, file: &InputFile, picked: Option<&str>, libraries: &Libraries) -> Result<Self> {
