@@ -108,5 +108,11 @@ fn a_sound_one_bakes_but_has_no_nodes_and_may_clash_with_a_preset() {
     (of_node.node, for_unity.set.preset) = (Some("n".into()), Some(Preset::UnityUrp));
     assert_eq!(bake(of_node).unwrap_err().to_string(), "nodes: unknown node `n`");
     let clash = "the graph has a map `mask` of its own, and Unity has another (`preset`)";
-    assert_eq!(bake(for_unity).unwrap_err().to_string(), clash);
+    // Only a surface has the engine's maps.
+    let declare = |it: &mut Declaration| {
+        it.channels.push(Channel::new("roughness", Meaning::Roughness, ColorSpace::Linear).unbound([0.5; 4]));
+    };
+    let surface = Graph::new(Faulty { declare, ..SOUND });
+    assert_eq!(baker(Backend::Interp, 1).prepare(&surface, &for_unity).map(drop).unwrap_err().to_string(), clash);
+    assert_eq!(bake(for_unity).expect("it bakes").0[0].map, "mask");
 }
