@@ -8,7 +8,8 @@ use matbake_ir::build::PassBuilder;
 use matbake_ir::{Program, Size, Target};
 
 /// Small limits make real loops of short texts, and keep each run quick.
-const OPTIONS: Options = Options { max_ops: 20_000, unrolled_ops: 100, unrolled_ops_with_exits: 50, default_rounds: 16 };
+const OPTIONS: Options =
+    Options { max_ops: 20_000, unrolled_ops: 100, unrolled_ops_with_exits: 50, default_rounds: 16 };
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let mut unit = Unit::default();
