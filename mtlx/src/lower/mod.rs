@@ -22,7 +22,7 @@ use matbake_ir::expr::{BuildError, Builder, Term};
 use self::frame::Frame;
 use self::pass::{Lowering, Mode, Planes, Shared};
 pub use self::quantity::Quantity;
-pub use self::survey::{Bounds, survey, tiling};
+pub use self::survey::{Bounds, measured, sampled, survey, tiling};
 use crate::network::Network;
 use crate::xml::{Fault, Tree};
 

@@ -35,6 +35,8 @@ pub enum Mode<'s> {
     Bake(&'s dyn Planes),
     /// Only the bounds of values matter, and no plane is made.
     Survey,
+    /// A survey that decodes images of floats, to bound them.
+    Measure,
     /// Everything folds to its value at this column and row, with a stand-in for each image.
     Probe([u32; 2]),
 }

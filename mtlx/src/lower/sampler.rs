@@ -3,6 +3,8 @@
 use std::array::from_fn;
 
 use matbake_graph::plan::{MipLevel, MipLevels, Picture, StoredTexels};
+use matbake_images::Samples;
+use matbake_ir::Parallelism;
 use matbake_ir::build::{Float, Int, Mask};
 
 use super::call::{Call, Sloped};
@@ -76,6 +78,7 @@ impl<'b> Sampler<'_, 'b> {
             Address::Mirror => mirrored(uv[axis].float) * 0.4,
             Address::Clamp | Address::Constant => uv[axis].float.clamp(0.0, 1.0) * 0.4,
         });
+        let floats = matches!(self.call.mode(), Mode::Measure).then(|| self.float_bounds()).flatten();
         Vector::from_fn(4, |lane| {
             let texel = match lane {
                 3 if !self.picture.header().channels.has_alpha() => pass.float(1.0),
@@ -83,12 +86,26 @@ impl<'b> Sampler<'_, 'b> {
                 _ => {
                     // Each read is an unknown of its own, so that the difference of two is not taken for 0.
                     let unknown = pass.argument(pass.ops() as u32);
-                    if self.picture.holds_floats() { unknown } else { unknown.clamp(0.0, 1.0) }
+                    let bounds =
+                        if self.picture.holds_floats() { floats.map(|floats| floats[lane]) } else { Some((0.0, 1.0)) };
+                    bounds.map_or(unknown, |(least, greatest)| unknown.clamp(least, greatest))
                 }
             };
             let border = self.border.filter(|_| !is_probe).map(|border| border[lane].float);
             border.map_or(texel, |border| pass.argument(pass.ops() as u32).lt(0.0).select(border, texel)).into()
         })
+    }
+
+    /// The least and greatest finite red, green, blue and alpha of an image of floats. The bake reports one that cannot be decoded.
+    fn float_bounds(&self) -> Option<[(f32, f32); 4]> {
+        let pixels = self.picture.holds_floats().then(|| self.picture.pixels(Parallelism::Inline).ok())??;
+        let (Samples::F32(samples), channels) = (pixels.samples(), pixels.channels()) else { return None };
+        let of_channel = |first: usize| {
+            let finite = samples.iter().skip(first).step_by(channels.count()).filter(|sample| sample.is_finite());
+            finite.map(|&sample| (sample, sample)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or_default()
+        };
+        let last = channels.count() - 1;
+        Some((if channels.is_grey() { [0, 0, 0, last] } else { [0, 1, 2, last] }).map(of_channel))
     }
 
     /// The filtered codes, and what turns a code into a value.

@@ -49,6 +49,30 @@ pub fn survey<T>(network: &Network, visit: impl FnOnce(&dyn Fn(&Quantity) -> Res
     visit(&|quantity| Ok(Bounds(lowering.quantity(quantity)?.iter().map(|lane| lane.bounds()).collect())))
 }
 
+/// Bounds a quantity as [`survey`] does, but with the images of floats decoded.
+pub fn measured(network: &Network, quantity: &Quantity) -> Option<Bounds> {
+    bounds_in(Mode::Measure, network, quantity, MOST_OPS)
+}
+
+/// The least and greatest value of a quantity at texels that are spread evenly, the corners among them.
+pub fn sampled(network: &Network, quantity: &Quantity) -> Option<(f32, f32)> {
+    const SAMPLES: u32 = 512;
+    const LAST: u32 = Size::MAX_SIDE - 1;
+    // These steps are the side over the plastic number and its square, so no pattern's lattice lines up with them.
+    let inner = (1..=SAMPLES).map(|number| [12_367, 9_337].map(|step| number * step % Size::MAX_SIDE));
+    let mut texels = inner.chain([[0, 0], [LAST, 0], [0, LAST], [LAST, LAST]]);
+    texels.try_fold((f32::MAX, f32::MIN), |(least, greatest), texel| {
+        let here = bounds_in(Mode::Probe(texel), network, quantity, MOST_OPS / 100)?.hull();
+        Some((least.min(here.0), greatest.max(here.1)))
+    })
+}
+
+fn bounds_in(mode: Mode<'_>, network: &Network, quantity: &Quantity, max_ops: usize) -> Option<Bounds> {
+    let (shared, pass) = (Shared::new(network, mode, 0, max_ops), PassBuilder::new(FINEST));
+    let lanes = Lowering::new(&shared, &pass, Frame::of(FINEST)).quantity(quantity).ok()?;
+    Some(Bounds(lanes.iter().map(|lane| lane.bounds()).collect()))
+}
+
 /// The axes along which the quantities are the same one unit of UV further on, at each of a few places.
 pub fn tiling(network: &Network, quantities: &[&Quantity]) -> Tiling {
     let at = |texel: [u32; 2]| {

@@ -5,7 +5,7 @@ use matbake_graph::plan::{Channel, ColorSpace, DefaultMap, Meaning};
 
 use super::channels::{Channels, Survey};
 use super::resolved::{Resolved, ShaderNode};
-use crate::lower::Quantity;
+use crate::lower::{self, Bounds, Quantity};
 use crate::network::{Instance, Link};
 use crate::standard::{Fallback, Type};
 use crate::xml::{Fault, Id, quoted};
@@ -213,7 +213,14 @@ impl<'s> Surface<'s> {
         let is_wider = |&(least, greatest): &(f32, f32)| least < 0.0 || greatest > of_a_share.1;
         let is_telling =
             |&(least, greatest): &(f32, f32)| (1e-20..WIDEST_RANGE * of_a_share.1).contains(&(greatest - least));
-        let range = bounds.map(|bounds| bounds.hull()).filter(is_wider).filter(is_telling).unwrap_or(of_a_share);
+        let network = &self.resolved.network;
+        let proved = |bounds: Option<Bounds>| Some(bounds?.hull()).filter(|hull| !is_wider(hull) || is_telling(hull));
+        // Samples miss the extremes, so a quarter of their spread is added at each end.
+        let with_margin =
+            |(least, greatest): (f32, f32)| (least - (greatest - least) / 4.0, greatest + (greatest - least) / 4.0);
+        let estimated = || lower::sampled(network, &whole).filter(is_wider).map(with_margin).filter(is_telling);
+        let range = proved(bounds).or_else(|| proved(lower::measured(network, &whole))).or_else(estimated);
+        let range = range.filter(is_wider).unwrap_or(of_a_share);
         self.channels.declaration.appearance.relief = range.1 - range.0;
         let channel = Channel::new("height", Meaning::Height, ColorSpace::Linear).with_range(0.0, 1.0);
         self.channels.bind(channel, Quantity::Share(Box::new(whole), range));

@@ -2,10 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use matbake_graph::{AlphaMode, Graph, Tiling};
+use matbake_bake::Size;
+use matbake_graph::{AlphaMode, File, Files, Graph, Tiling};
+use matbake_images::{Channels, Pixels, Samples};
 use matbake_mtlx::{Held, Mtlx};
 
-use crate::support::{assert_near, baker, document, images, read, sized, told, value, xml};
+use crate::support::{assert_near, baker, document, images, read, sized, text, told, value, xml};
 
 /// A material of the shader `s`, beside a ramp `u` from 0 to 1.
 fn material(lines: &str) -> Mtlx {
@@ -87,6 +89,29 @@ fn a_height_is_the_displacements_share_of_the_relief() {
         "ramptb v:float valueb:float=-3 valuet:float=5\nUsdPreviewSurface s:surfaceshader displacement:float@v",
     ));
     assert_near(&[middle(&wide)["height"][0], wide.declaration().appearance.relief], &[0.5, 8.0], 1e-3);
+}
+
+#[test]
+fn a_height_that_range_analysis_cannot_bound_is_measured() {
+    let shaders = "standard_surface s:surfaceshader\ndisplacement d:displacementshader displacement:float@h";
+    let floats = Pixels::new(Size::new(2, 1), Channels::Grey, Samples::F32(vec![-2.0, 6.0])).unwrap();
+    let files = Files::default().with_file("h.exr", File::from_pixels("h.exr", floats));
+    let lines = format!(
+        "image h:float file:filename=h.exr\n{shaders}
+        surfacematerial m:material surfaceshader:surfaceshader@s displacementshader:displacementshader@d"
+    );
+    let of_an_image = Graph::from(read(&text("1.39", &lines), &files).unwrap().bakes().unwrap().remove(0));
+    assert_near(&[middle(&of_an_image)["height"][0], of_an_image.declaration().appearance.relief], &[0.5, 8.0], 1e-3);
+
+    // (2u)² − 2u + ¾ is from ½ to 2¾, but its bounds hold 0. Its inverse is then from 4/11 to 2.
+    let of_a_quotient = Graph::from(material(&format!(
+        "multiply t:float in1:float@u in2:float=2\nmultiply tt:float in1:float@t in2:float@t
+        subtract p:float in1:float@tt in2:float@t\nadd q:float in1:float@p in2:float=0.75
+        divide h:float in1:float=1 in2:float@q\n{shaders}"
+    )));
+    let (spread, relief) = (2.0 - 4.0 / 11.0, of_a_quotient.declaration().appearance.relief);
+    let at_the_middle = (4.0 / 3.0 - 4.0 / 11.0 + spread / 4.0) / (1.5 * spread);
+    assert_near(&[middle(&of_a_quotient)["height"][0], relief], &[at_the_middle, 1.5 * spread], 1e-2);
 }
 
 #[test]

@@ -51,7 +51,7 @@ pub fn compute<'b>(call: Call<'_, 'b>) -> Option<Vector<'b>> {
 /// Interval arithmetic does not see that a mix stays between its ends, so a survey is told.
 fn mix<'b>(call: Call<'_, 'b>, from: Number<'b>, to: Number<'b>, share: Number<'b>) -> Number<'b> {
     let (mixed, (least, greatest)) = (from.mix(to, share), share.float.bounds());
-    if !matches!(call.mode(), Mode::Survey) || least < 0.0 || greatest > 1.0 {
+    if !matches!(call.mode(), Mode::Survey | Mode::Measure) || least < 0.0 || greatest > 1.0 {
         return mixed;
     }
     mixed.map(|mixed| mixed.clamp(from.float.min(to.float), from.float.max(to.float)))
