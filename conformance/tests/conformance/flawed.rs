@@ -2,9 +2,10 @@
 //!
 //! Like a JIT's, their faults are only in code that runs for each texel.
 
+use std::fmt::Debug;
 use std::ops::Range;
 
-use matbake_conformance::{Fault, Fuzzer, compare, run_suite};
+use matbake_conformance::{Fault, Finding, Fuzzer, Mismatch, compare, run_suite};
 use matbake_interp::Interpreter;
 use matbake_ir::cpu::{BandKernel, Plane, Rows, Runner};
 use matbake_ir::{Alu, Backend, BackendError, Executable, Kernel, Op, Parallelism, Step, Value, Verified, domain};
@@ -157,15 +158,21 @@ impl BandKernel for Walk {
     }
 }
 
+/// The first finding among these cases, once it is shrunk, with its program as read back from its text and that one's mismatch.
+pub fn caught(flaw: &(impl Backend + Debug), seed: u64, cases: Range<u64>, most_ops: usize) -> (Finding, Verified, Mismatch) {
+    let report = Fuzzer::new(seed).cases(cases).max_findings(1).run(flaw);
+    let finding = report.findings.into_iter().next().unwrap_or_else(|| panic!("seed {seed} missed it"));
+    println!("{flaw:?}, shrunk to {} ops:\n{finding}", finding.program.ops());
+    assert!(finding.program.ops() <= most_ops, "{finding}");
+
+    let replayed = parse(&finding.to_string());
+    let mismatch = compare(&replayed, flaw, Parallelism::Inline).unwrap().unwrap();
+    (finding, replayed, mismatch)
+}
+
 fn is_caught_and_shrunk(flaw: Flaw) {
     for seed in 1..=8 {
-        let report = Fuzzer::new(seed).cases(0..200).max_findings(1).run(&flaw);
-        let finding = report.findings.first().unwrap_or_else(|| panic!("seed {seed} missed it"));
-        println!("{flaw:?}, shrunk to {} ops:\n{finding}", finding.program.ops());
-        assert!(finding.program.ops() <= 10, "{finding}");
-
-        let replayed = parse(&finding.to_string());
-        let mismatch = compare(&replayed, &flaw, Parallelism::Inline).unwrap().unwrap();
+        let (finding, replayed, mismatch) = caught(&flaw, seed, 0..200, 10);
         assert_eq!(finding.fault, Fault::Mismatch(mismatch));
         assert_eq!(compare(&replayed, &Interpreter, Parallelism::Inline), Ok(None));
     }

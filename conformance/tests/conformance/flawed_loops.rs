@@ -7,6 +7,7 @@ use matbake_interp::{Interpreter, PerTexel};
 use matbake_ir::cpu::{BandKernel, Plane, Rows, Runner};
 use matbake_ir::{Alu, Backend, BackendError, Executable, Kernel, LoopSpan, Op, Parallelism, Type, Verified};
 
+use crate::flawed::caught;
 use crate::parse;
 
 const LANES: usize = 4;
@@ -136,13 +137,7 @@ impl BandKernel for Walk {
 
 fn is_caught_and_shrunk(flaw: Flaw) {
     for seed in 1..=4 {
-        let report = Fuzzer::new(seed).cases(0..400).max_findings(1).run(&flaw);
-        let finding = report.findings.first().unwrap_or_else(|| panic!("seed {seed} missed it"));
-        println!("{flaw:?}, shrunk to {} ops:\n{finding}", finding.program.ops());
-        assert!(finding.program.ops() <= 24, "{finding}");
-
-        let replayed = parse(&finding.to_string());
-        let mismatch = compare(&replayed, &flaw, Parallelism::Inline).unwrap().unwrap();
+        let (finding, replayed, mismatch) = caught(&flaw, seed, 0..400, 24);
         assert_eq!(mismatch.inst.op(), Op::Next, "{finding}");
         assert_eq!(compare(&replayed, &PerTexel, Parallelism::Inline), Ok(None));
     }
