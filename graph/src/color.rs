@@ -33,7 +33,8 @@ pub fn linear(byte: u8) -> f32 {
 }
 
 /// The same for an sRGB value from 0 to 1.
-pub(crate) fn decoded(encoded: f64) -> f32 {
+#[doc(hidden)]
+pub fn decoded(encoded: f64) -> f32 {
     match encoded {
         dark @ ..=0.04045 => (dark / 12.92) as f32,
         encoded => libm::pow((encoded + 0.055) / 1.055, 2.4) as f32,

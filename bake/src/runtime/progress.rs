@@ -41,9 +41,10 @@ pub(super) struct ProgressMeter<'a> {
 
 impl<'a> ProgressMeter<'a> {
     pub fn new(stages: &[Stage], plane_graph: &PlaneGraph, progress: Option<Progress<'a>>) -> Self {
-        let result_bytes = |stage: &Stage| stage.results.iter().map(|&at| plane_graph[at].bytes()).sum::<u64>();
         let tasks = |stage: &Stage| match &stage.work {
-            Work::Host => vec![Task { units_left: 1, ops_per_unit: HOST_OPS_PER_BYTE * result_bytes(stage) }],
+            Work::Host => {
+                vec![Task { units_left: 1, ops_per_unit: HOST_OPS_PER_BYTE * stage.result_bytes(plane_graph) }]
+            }
             Work::Iteration(_) => {
                 let rounds = plane_graph[stage.results[0]].rounds().map_or(1, Rounds::count);
                 let runs = stage.runs(plane_graph).into_iter();

@@ -159,7 +159,12 @@ impl BandKernel for Walk {
 }
 
 /// The first finding among these cases, once it is shrunk, with its program as read back from its text and that one's mismatch.
-pub fn caught(flaw: &(impl Backend + Debug), seed: u64, cases: Range<u64>, most_ops: usize) -> (Finding, Verified, Mismatch) {
+pub fn caught(
+    flaw: &(impl Backend + Debug),
+    seed: u64,
+    cases: Range<u64>,
+    most_ops: usize,
+) -> (Finding, Verified, Mismatch) {
     let report = Fuzzer::new(seed).cases(cases).max_findings(1).run(flaw);
     let finding = report.findings.into_iter().next().unwrap_or_else(|| panic!("seed {seed} missed it"));
     println!("{flaw:?}, shrunk to {} ops:\n{finding}", finding.program.ops());

@@ -24,7 +24,7 @@ use self::pass::{Lowering, Mode, Planes, Shared};
 pub use self::quantity::Quantity;
 pub use self::survey::{Bounds, measured, sampled, survey, tiling};
 use crate::network::Network;
-use crate::xml::{Fault, Tree};
+use crate::xml::{Fault, Id, Tree};
 
 /// Why something could not be lowered.
 #[derive(Clone, Debug)]
@@ -44,7 +44,7 @@ impl Planes for Plan<'_, '_> {
         self.plan.borrow_mut().rasterise_lanes(&self.builder.call(routine, &[]), size)
     }
 
-    fn texels(&self, picture: &Picture, at: crate::xml::Id, levels: MipLevels) -> StoredTexels {
+    fn texels(&self, picture: &Picture, at: Id, levels: MipLevels) -> StoredTexels {
         self.plan.borrow_mut().stored_texels(picture, &self.tree.get(at).shown_path(), levels)
     }
 }

@@ -1,6 +1,6 @@
 //! One bake of a document, as a front end.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::sync::{Arc, OnceLock};
 
 use matbake_graph::plan::{Channel, ColorSpace, Declaration, DefaultMap, Meaning, NODE, Plan, PlanBuilder, Request};
@@ -60,8 +60,8 @@ impl Mtlx {
 
     /// The image files that it names, each once.
     pub fn images(&self) -> Vec<File> {
-        let (mut seen, pictures) = (std::collections::HashSet::new(), self.resolved().ok().into_iter());
-        let pictures = pictures.flat_map(|resolved| resolved.network.pictures());
+        let mut seen = HashSet::new();
+        let pictures = self.resolved().ok().into_iter().flat_map(|resolved| resolved.network.pictures());
         pictures.filter(|picture| seen.insert(picture.id())).map(|picture| picture.file().clone()).collect()
     }
 

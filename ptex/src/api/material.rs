@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use matbake_graph::color::decoded;
 use matbake_graph::plan::{Channel, ColorSpace, Declaration, DefaultMap, Meaning, Packing, Rounding};
 use matbake_graph::{AlphaMode, GraphError, keyed};
 use matbake_ir::Size;
@@ -210,7 +211,7 @@ impl Textures<'_> {
     /// Fills in what an engine's material file says beside the maps.
     fn describe(&self, declaration: &mut Declaration) {
         let tint = self.network.nodes[self.node].setting("albedo_color").as_ref().and_then(json::color);
-        let [r, g, b, _] = tint.unwrap_or([1.0; 4]).map(|lane| super::parameters::decoded(lane.clamp(0.0, 1.0)));
+        let [r, g, b, _] = tint.unwrap_or([1.0; 4]).map(|lane| decoded(lane.clamp(0.0, 1.0).into()));
         // With no map, the channels' defaults are these factors. With no metallic input, its lane of the map is.
         let roughness = self
             .share("roughness")

@@ -302,8 +302,3 @@ fn encoded(light: f32) -> f32 {
     let light = f64::from(light);
     (if light <= 0.003_130_8 { light * 12.92 } else { 1.055 * libm::pow(light, 1.0 / 2.4) - 0.055 }) as f32
 }
-
-pub(super) fn decoded(value: f32) -> f32 {
-    let value = f64::from(value);
-    (if value <= 0.04045 { value / 12.92 } else { libm::pow((value + 0.055) / 1.055, 2.4) }) as f32
-}

@@ -67,6 +67,11 @@ pub(crate) struct Stage<W = Work> {
 }
 
 impl Stage {
+    /// The size of the planes that it makes.
+    pub fn result_bytes(&self, plane_graph: &PlaneGraph) -> u64 {
+        self.results.iter().map(|&position| plane_graph[position].bytes()).sum()
+    }
+
     pub fn program(&self) -> Option<&Verified> {
         if let Work::Program(program, _) = &self.work { Some(program) } else { None }
     }

@@ -4,13 +4,8 @@ use super::host_steps::{fills, loading};
 use super::{Executor, Ready, RunContext};
 use crate::maps::inspection::Edges;
 use crate::planning::schedule::{Output, Stage};
-use crate::planning::workload::Workload;
 use crate::runtime::plane::Plane;
 use crate::{regions, strands};
-
-fn result_bytes(workload: &Workload, stage: &Stage) -> u64 {
-    stage.results.iter().map(|&position| workload.plane_graph[position].bytes()).sum()
-}
 
 impl Executor<'_> {
     pub(super) fn peak_memory(&self, stages: &[Stage], ready: &[Ready<'_>]) -> u64 {
@@ -37,7 +32,7 @@ impl Executor<'_> {
                         Some(splat) => strands::memory(&splat.scatter, layer.size, runtime.threads.count()),
                         None => regions::memory(&fills(workload, stage), layer.size),
                     };
-                    result_bytes(workload, stage) + scratch
+                    stage.result_bytes(&workload.plane_graph) + scratch
                 }
                 Ready::Program(executable, program, outputs) => {
                     let kept = program.outputs().iter().zip(*outputs).filter(|&(_, &output)| self.to.keeps(output));
@@ -48,7 +43,7 @@ impl Executor<'_> {
                 }
             };
             peak = peak.max(held + working);
-            held += result_bytes(workload, stage);
+            held += stage.result_bytes(&workload.plane_graph);
             held -= stage.releases.iter().map(|&position| workload.plane_graph[position].bytes()).sum::<u64>();
         }
         let copies = self.context.maps.map_or(0, |maps| maps.copy_memory());
